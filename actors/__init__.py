@@ -1,0 +1,1 @@
+"""The scheduler. `system.py` is its only door; it knows nothing of HTTP routes or the command line."""

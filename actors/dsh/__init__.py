@@ -1,0 +1,1 @@
+"""The only code that knows how DeepSeek Harness is started and spoken to."""

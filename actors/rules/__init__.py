@@ -1,0 +1,1 @@
+"""Every decision, as plain data and functions: no I/O, no clock, no trio."""

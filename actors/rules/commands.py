@@ -1,0 +1,272 @@
+"""Everything that can be asked of the board, and the one table that `POST api` and `v1/` are both served from."""
+
+from typing import Annotated, Any, Literal, Self, TypeVar, get_args
+
+from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic_core import PydanticCustomError
+
+from dsh_queue.actors.rules import fields as f
+from dsh_queue.actors.rules import limits
+from dsh_queue.actors.rules.record import CAMEL_CASE, record
+from dsh_queue.actors.rules.refusal import Code, Refusal
+from dsh_queue.actors.rules.settings import BoardSettings, Notice, QueueSettings
+from dsh_queue.actors.rules.todo import QueueKind, Todo
+
+
+class Input(BaseModel):
+    model_config = CAMEL_CASE | ConfigDict(frozen=True, defer_build=True)
+
+
+class Command(Input):
+    request_id: f.Name = ""
+
+
+class TodoCommand(Command):
+    """A command about one todo, which that todo's queue carries out."""
+
+    id: f.Id
+
+
+class TodoOptions(Input):
+    note: f.Note = ""
+    workspace: f.PathText = ""
+    parked: f.Flag = False
+    not_before: f.Moment = 0
+    after: f.Ids = ()
+    check: f.CheckCommand = ""
+    permission: f.Name = ""
+    agent_preset: f.Name = ""
+
+
+class NewTodo(TodoOptions):
+    title: f.Title
+    # The original plugin reads anything but "global" as "workspace", and scripts written for it may lean on that.
+    queue: Annotated[QueueKind, BeforeValidator(lambda kind: kind if kind == "global" else "workspace")] = "workspace"
+    session_id: f.Name = ""
+
+
+class Create(Command, NewTodo):
+    """Add a todo at the end of its queue."""
+
+
+class CreateMany(Command):
+    """Add several todos, all or none."""
+
+    todos: Annotated[tuple[NewTodo, ...], f.at_most(limits.TODOS_AT_ONCE)]
+
+
+class Patch(TodoCommand, TodoOptions):
+    """Change the given fields of a todo that is not running."""
+
+    title: f.Title = ""
+    queue: QueueKind = "workspace"
+
+
+class Remove(TodoCommand):
+    """Delete a todo that is not running, with its rounds."""
+
+
+class Accept(TodoCommand):
+    """Accept a todo in review."""
+
+
+class SendBack(TodoCommand):
+    """Return a todo in review to its session with feedback."""
+
+    suggestion: f.Suggestion
+
+
+class Requeue(TodoCommand):
+    """Make a todo pending again, in its old place, and release it if it is parked."""
+
+
+class Move(TodoCommand):
+    """Pass the next pending todo in `direction`, or go in front of `before` (null for the end)."""
+
+    direction: Literal["up", "down"] | None = None
+    before: f.Id | None = None
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if (self.direction is None and "before" not in self.model_fields_set) or (self.direction and self.before):
+            raise PydanticCustomError("invalid", "give either direction (up or down) or before")
+        return self
+
+
+class Stop(TodoCommand):
+    """Stop a running todo. It fails at once; its queue goes on when the session is idle."""
+
+
+class QuestionAnswer(Input):
+    id: f.Id
+    selected: tuple[f.FreeText, ...] = ()
+    custom: f.FreeText = ""
+
+
+class Answer(TodoCommand):
+    """Answer an approval with `decision`, or a question with `answers`."""
+
+    need_id: f.Id
+    decision: Literal["allow", "reject"] | None = None
+    answers: tuple[QuestionAnswer, ...] | None = None
+
+
+class ScopedCommand(Command):
+    """A command for one queue or, without `queueKey`, for the whole board."""
+
+    queue_key: f.PathText = ""
+
+
+class ClearAccepted(ScopedCommand):
+    """Delete the accepted todos."""
+
+
+class Release(ScopedCommand):
+    """Release the parked todos, or only those in `ids`."""
+
+    ids: Annotated[tuple[f.Id, ...], f.at_most(limits.TODOS_AT_ONCE)] | None = None
+
+
+class Pause(ScopedCommand):
+    """Start nothing more. What is running goes on."""
+
+
+class Resume(ScopedCommand):
+    """Undo a pause, and retry a provider hold now."""
+
+
+class WindowInput(Input):
+    start: f.TimeOfDay
+    end: f.TimeOfDay
+    time_zone: f.TimeZone = Field(validation_alias=AliasChoices("timeZone", "timezone", "tz"))
+
+
+class Configure(ScopedCommand):
+    """Change the given settings. Null clears one."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    max_running: f.Count = 0
+    nested: f.Flag = False
+    webhook: f.WebAddress = ""
+
+    max_review: f.Count = 0
+    window: WindowInput | None = None
+    check: f.CheckCommand = ""
+    time_limit_minutes: f.Minutes = 0
+    pause_on_failure: f.Flag = False
+    permission: f.Name = ""
+    agent_preset: f.Name = ""
+
+
+class DismissNotice(Command):
+    """Take a notice off the board."""
+
+    notice_id: f.Id
+
+
+# The next three have no action name: only the model's tool and the importers issue them.
+
+
+class SetNote(TodoCommand):
+    """Replace or extend a todo's note, in any state."""
+
+    note: f.Note
+    append: bool = False
+
+
+class MarkDone(TodoCommand):
+    """Record that `session_id` calls its own running todo done. The run still ends in the ordinary way."""
+
+    session_id: f.Id
+
+
+class Adopt(Command):
+    """Take in todos from a file, as they are and in this order, all or none. Ids the board has are skipped."""
+
+    todos: tuple[Todo, ...]
+    moving_in: bool = False
+    """This is the first start: pause each queue that gains pending todos, and set `BoardState.moved_in`."""
+    notices: tuple[Notice, ...] = ()
+
+
+@record
+class Done:
+    ok: Literal[True] = True
+
+
+@record
+class TodoReply(Done):
+    todo: Todo
+
+
+@record
+class TodosReply(Done):
+    todos: tuple[Todo, ...]
+
+
+@record
+class ClearedReply(Done):
+    removed: int
+
+
+@record
+class ReleasedReply(Done):
+    released: int
+
+
+@record
+class SettingsReply(Done):
+    settings: BoardSettings | QueueSettings
+
+
+@record
+class AdoptedReply(Done):
+    added: int
+    skipped: int
+
+
+@record
+class Action:
+    command: type[Command]
+    reply: type[Done]
+
+
+ACTIONS: dict[str, Action] = {
+    "create": Action(command=Create, reply=TodoReply),
+    "createMany": Action(command=CreateMany, reply=TodosReply),
+    "patch": Action(command=Patch, reply=TodoReply),
+    "remove": Action(command=Remove, reply=Done),
+    "accept": Action(command=Accept, reply=TodoReply),
+    "sendBack": Action(command=SendBack, reply=TodoReply),
+    "run": Action(command=Requeue, reply=TodoReply),
+    "move": Action(command=Move, reply=TodoReply),
+    "stop": Action(command=Stop, reply=TodoReply),
+    "answer": Action(command=Answer, reply=Done),
+    "clearAccepted": Action(command=ClearAccepted, reply=ClearedReply),
+    "release": Action(command=Release, reply=ReleasedReply),
+    "pause": Action(command=Pause, reply=Done),
+    "resume": Action(command=Resume, reply=Done),
+    "configure": Action(command=Configure, reply=SettingsReply),
+    "dismissNotice": Action(command=DismissNotice, reply=Done),
+}
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def validate(model: type[Model], data: object) -> Model:
+    """Check outside data, refusing it with the first thing that is wrong."""
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        first = error.errors(include_input=False)[0]
+        where = ".".join(map(str, first["loc"]))
+        known: dict[str, Code] = {code: code for code in get_args(Code)} | {"string_unicode": "bad-text"}
+        message = f"{where}: {first['msg']}" if where else first["msg"]
+        raise Refusal(known.get(first["type"], "invalid"), message) from None
+
+
+def parse_command(action: object, data: dict[str, Any]) -> Command:
+    if not isinstance(action, str) or action not in ACTIONS:
+        raise Refusal("unknown-action", f"action must be one of: {', '.join(ACTIONS)}")
+    return validate(ACTIONS[action].command, {key: value for key, value in data.items() if key != "action"})

@@ -1,0 +1,82 @@
+"""The kinds of value a command may carry, each checked in one place. An error's type is its refusal code."""
+
+from functools import partial
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
+
+from pydantic import AfterValidator, BeforeValidator, Field, StrictBool
+from pydantic_core import PydanticCustomError
+
+from dsh_queue.actors.rules import limits
+
+YEAR_9999 = 253_370_764_800_000
+
+
+def checked_text(text: str, *, limit: int, required: bool = False, one_line: bool = False) -> str:
+    text = text.strip()
+    if required and not text:
+        raise PydanticCustomError("blank", "must not be blank")
+    if len(text) > limit:
+        raise PydanticCustomError("too-long", f"is {len(text):,} characters long; the limit is {limit:,}")
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise PydanticCustomError("bad-text", "holds half of a surrogate pair, which is not text") from None
+    if "\0" in text:
+        raise PydanticCustomError("bad-text", "holds a NUL character, which is not text")
+    if one_line and not text.isprintable():
+        raise PydanticCustomError("bad-text", "must be one line of printable text")
+    return text
+
+
+def _text(limit: int, *, required: bool = False, one_line: bool = False) -> AfterValidator:
+    return AfterValidator(partial(checked_text, limit=limit, required=required, one_line=one_line))
+
+
+def null_is(default: object) -> BeforeValidator:
+    return BeforeValidator(lambda value: default if value is None else value)
+
+
+def at_most(limit: int) -> BeforeValidator:
+    """Refuse a long list before looking at its items."""
+
+    def check(items: Any) -> Any:
+        if isinstance(items, list | tuple) and len(items) > limit:
+            raise PydanticCustomError("too-many", f"has {len(items):,} items; the limit is {limit:,}")
+        return items
+
+    return BeforeValidator(check)
+
+
+def _web_address(url: str) -> str:
+    parts = urlsplit(url)
+    if url and not (parts.scheme in ("http", "https") and parts.hostname and parts.port != 0):
+        raise PydanticCustomError("invalid", "must be an http:// or https:// address")
+    return url
+
+
+def _time_zone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise PydanticCustomError("invalid", "must name a time zone, such as Asia/Shanghai") from None
+    return name
+
+
+Title = Annotated[str, _text(limits.TITLE, required=True)]
+Note = Annotated[str, _text(limits.NOTE), null_is("")]
+Suggestion = Annotated[str, _text(limits.FEEDBACK, required=True)]
+FreeText = Annotated[str, _text(limits.FEEDBACK), null_is("")]
+CheckCommand = Annotated[str, _text(limits.CHECK_COMMAND), null_is("")]
+PathText = Annotated[str, _text(limits.PATH), null_is("")]
+Id = Annotated[str, _text(limits.NAME, required=True)]
+Name = Annotated[str, _text(limits.NAME, one_line=True), null_is("")]
+Ids = Annotated[tuple[Id, ...], at_most(limits.AFTER), null_is(())]
+Flag = Annotated[StrictBool, null_is(False)]
+Moment = Annotated[int, Field(ge=0, le=YEAR_9999, strict=True), null_is(0)]
+Count = Annotated[int, Field(ge=0, le=1_000_000, strict=True), null_is(0)]
+Minutes = Annotated[float, Field(ge=0, le=1_000_000, strict=True), null_is(0)]
+WebAddress = Annotated[str, _text(limits.PATH, one_line=True), AfterValidator(_web_address), null_is("")]
+TimeOfDay = Annotated[str, Field(pattern=r"^([01]?[0-9]|2[0-3]):[0-5][0-9]$")]
+TimeZone = Annotated[str, _text(limits.NAME, required=True), AfterValidator(_time_zone)]

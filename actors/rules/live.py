@@ -1,0 +1,112 @@
+"""What is true of a queue right now and is never stored: why it waits, and what its run is doing."""
+
+from typing import Literal
+
+from dsh_queue.actors.rules.record import Millis, record
+
+HoldReason = Literal[
+    "occupied",
+    "offline",
+    "provider",
+    "paused",
+    "parked",
+    "scheduled",
+    "window",
+    "after",
+    "slots",
+    "review-limit",
+    "storage",
+]
+
+
+@record
+class Hold:
+    reason: HoldReason
+    since: Millis = 0
+    count: int = 0
+    """How many sessions (`occupied`), todos (`after`, `review-limit`) or run slots (`slots`) are in the way."""
+    sessions: tuple[str, ...] = ()
+    todos: tuple[str, ...] = ()
+    until: Millis = 0
+    """When a `scheduled`, `window` or `provider` hold is next looked at."""
+
+
+@record
+class Option:
+    label: str
+    description: str = ""
+
+
+@record
+class Question:
+    id: str
+    question: str
+    detail: str = ""
+    options: tuple[Option, ...] = ()
+    multi_select: bool = False
+
+
+@record
+class Need:
+    """An approval or a question that a run is waiting on."""
+
+    need_id: str
+    kind: Literal["approval", "question"]
+    session_id: str
+    """Who asks: the todo's session, or one of its subagents."""
+    since: Millis = 0
+    call_id: str = ""
+    tool_name: str = ""
+    command: str = ""
+    """The shell command in full; for another tool, its arguments as JSON."""
+    reason: str = ""
+    reason_zh: str = ""
+    questions: tuple[Question, ...] = ()
+
+
+@record
+class Activity:
+    kind: Literal["starting", "waiting", "thinking", "tool", "retrying", "background", "checking", "offline", "stopping"]
+    """`waiting` is for other sessions to leave the directory; `background` is for a subagent or the next goal round."""
+    detail: str = ""
+
+
+@record
+class Live:
+    next_id: str = ""
+    """The todo that `hold` keeps from starting."""
+    hold: Hold | None = None
+    run_id: str = ""
+    """The todo that the remaining fields describe."""
+    activity: Activity | None = None
+    needs: tuple[Need, ...] = ()
+    company: tuple[str, ...] = ()
+    """Other sessions that are running in the run's directory."""
+
+
+@record
+class DshStatus:
+    connected: bool = False
+    url: str = ""
+    """Where a browser finds DSH. It holds no token."""
+    error: str = ""
+    has_key: bool | None = None
+    """Whether DSH has an API key; None when it does not say."""
+
+
+@record
+class Choice:
+    id: str
+    label: str
+    description: str = ""
+
+
+@record
+class Choices:
+    """What the form for a new todo can offer."""
+
+    session_directory: str = ""
+    default_directory: str = ""
+    directories: tuple[str, ...] = ()
+    permissions: tuple[Choice, ...] = ()
+    agent_presets: tuple[Choice, ...] = ()

@@ -1,0 +1,114 @@
+"""A round is one attempt at a todo: what was asked, and what came of it."""
+
+from typing import Literal
+
+from dsh_queue.actors.rules.record import Millis, record
+
+Outcome = Literal["running", "completed", "failed", "stopped", "cancelled", "provider"]
+PromptKind = Literal["todo", "feedback", "interrupted", "check"]
+
+
+@record
+class Prompt:
+    request_id: str
+    kind: PromptKind
+    text: str
+
+
+@record
+class Tokens:
+    input: int = 0
+    output: int = 0
+    cached: int = 0
+
+
+@record
+class CheckResult:
+    command: str
+    exit_code: int | None
+    """None when it ran out of time, or could not be started."""
+    output: str
+    """The end of stdout and stderr, interleaved."""
+    cut: bool = False
+    duration_ms: int = 0
+
+    @property
+    def passed(self) -> bool:
+        return self.exit_code == 0
+
+
+@record
+class ChangedFile:
+    path: str
+    added: int = 0
+    deleted: int = 0
+
+
+@record
+class Hunk:
+    old_start: int
+    old_lines: int
+    new_start: int
+    new_lines: int
+    lines: tuple[str, ...]
+    """Each begins with `+`, `-` or a space, as in a unified diff."""
+
+
+@record
+class FileDiff:
+    path: str
+    added: int = 0
+    deleted: int = 0
+    hunks: tuple[Hunk, ...] = ()
+    omitted: Literal["", "binary", "too-large", "unavailable"] = ""
+    """Why some or all of this file's lines are missing."""
+
+
+@record
+class Diff:
+    """One entry per file and turn, oldest turn first: a file edited in two turns of a round is listed twice."""
+
+    files: tuple[FileDiff, ...] = ()
+    cut: bool = False
+    """Something is missing: the diff passed its size limit, or DSH had forgotten it."""
+
+
+@record
+class Round:
+    todo_id: str
+    number: int
+    workspace: str
+    session_id: str
+    new_session: bool = True
+    prompts: tuple[Prompt, ...] = ()
+    """The todo or its feedback, then any follow-ups. Each is saved here before DSH hears of it."""
+    permission: str = ""
+    agent_preset: str = ""
+    check: str = ""
+    time_limit_ms: int = 0
+    probe: bool = False
+    """Started during a provider hold, to find out whether it is over."""
+    started_at: Millis = 0
+    sent_at: Millis = 0
+    ended_at: Millis = 0
+    waited_ms: int = 0
+    """Time spent waiting for the user or for DSH to return, which the time limit does not count."""
+    outcome: Outcome = "running"
+    error: str = ""
+    error_code: str = ""
+    reply: str = ""
+    tokens: Tokens = Tokens()
+    files: tuple[ChangedFile, ...] = ()
+    diff_cut: bool = False
+    checks: tuple[CheckResult, ...] = ()
+    background_jobs: tuple[str, ...] = ()
+    """Shell commands that were still running when the round ended."""
+
+
+@record
+class Overlap:
+    """A later todo that changed files this one had changed."""
+
+    todo_id: str
+    title: str
+    paths: tuple[str, ...]

@@ -1,0 +1,69 @@
+"""A todo as it is stored, and the queue it belongs to."""
+
+from typing import Literal
+
+from dsh_queue.actors.rules.record import Millis, record
+
+Status = Literal["pending", "running", "review", "accepted", "failed"]
+QueueKind = Literal["global", "workspace"]
+
+GLOBAL_QUEUE = "global"
+WORKSPACE_PREFIX = "workspace:"
+
+
+def queue_key_for(kind: QueueKind, workspace: str) -> str:
+    return GLOBAL_QUEUE if kind == "global" else WORKSPACE_PREFIX + workspace
+
+
+def directory_of(queue_key: str) -> str:
+    """The directory a queue works in; empty for the global queue, whose todos each name their own."""
+    return "" if queue_key == GLOBAL_QUEUE else queue_key.removeprefix(WORKSPACE_PREFIX)
+
+
+@record
+class Feedback:
+    text: str
+    at: Millis
+
+
+@record
+class Todo:
+    id: str
+    title: str
+    note: str = ""
+    queue: QueueKind = "workspace"
+    workspace: str
+    """A real path: symlinks are resolved on the way in."""
+    status: Status = "pending"
+    position: float = 0
+    """Board order. Fractional, so that a move rewrites one row."""
+    created_at: Millis = 0
+    updated_at: Millis = 0
+    started_at: Millis = 0
+    message_sent_at: Millis = 0
+    review_at: Millis = 0
+    accepted_at: Millis = 0
+    done_at: Millis = 0
+    """When the model said, through its tool, that the latest attempt was done."""
+    session_id: str = ""
+    source_session_id: str = ""
+    attempts: int = 0
+    error: str = ""
+    error_code: str = ""
+    feedback: tuple[Feedback, ...] = ()
+    parked: bool = False
+    not_before: Millis = 0
+    scheduled: bool = False
+    """`not_before` had not come when its queue last looked."""
+    after: tuple[str, ...] = ()
+    check: str = ""
+    permission: str = ""
+    agent_preset: str = ""
+    feedback_answered: int | None = None
+    """How much feedback the session has finished working on; None if it has not finished this wording of the todo."""
+    server_faults: int = 0
+    """Attempts in a row that ended in a server fault or a time-out."""
+
+    @property
+    def queue_key(self) -> str:
+        return queue_key_for(self.queue, self.workspace)

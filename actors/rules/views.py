@@ -1,0 +1,126 @@
+"""The board as outside programs see it. Fields may be added here, never renamed or removed."""
+
+from typing import Literal
+
+from dsh_queue.actors.rules.live import Activity, DshStatus, Hold, Need
+from dsh_queue.actors.rules.record import Millis, record
+from dsh_queue.actors.rules.settings import BoardSettings, Notice, PauseReason, ProviderHold, QueueSettings
+from dsh_queue.actors.rules.todo import Feedback, QueueKind, Status
+
+
+@record
+class Counts:
+    pending: int = 0
+    running: int = 0
+    review: int = 0
+    accepted: int = 0
+    failed: int = 0
+
+
+@record
+class TodoView:
+    id: str
+    title: str
+    note: str
+    queue: QueueKind
+    queue_key: str
+    queue_label: str
+    workspace: str
+    workspace_label: str
+    status: Status
+    state_label: str
+    position: float
+    created_at: Millis
+    updated_at: Millis
+    started_at: Millis
+    review_at: Millis
+    accepted_at: Millis
+    done_at: Millis
+    session_id: str
+    attempts: int
+    error: str
+    error_code: str
+    feedback: tuple[Feedback, ...]
+    parked: bool
+    not_before: Millis
+    after: tuple[str, ...]
+    check: str
+    permission: str
+    agent_preset: str
+    hold: Hold | None
+    """Null on a pending todo that only waits its turn; its queue's `hold` and `runningId` say what is ahead."""
+    needs: tuple[Need, ...]
+    activity: Activity | None
+    company: tuple[str, ...]
+    can_run: bool
+    elapsed_ms: int
+
+
+@record
+class QueueView:
+    key: str
+    kind: QueueKind
+    label: str
+    workspace: str
+    counts: Counts
+    running_id: str
+    hold: Hold | None
+    paused: bool
+    pause_reason: PauseReason
+    settings: QueueSettings
+
+
+@record
+class BoardView:
+    paused: bool
+    hold: ProviderHold | None
+    settings: BoardSettings
+    notices: tuple[Notice, ...]
+    demo: bool
+    """The model is scripted."""
+
+
+@record
+class SnapshotFrame:
+    type: Literal["snapshot"] = "snapshot"
+    revision: int
+    now: Millis
+    stats: Counts
+    dsh: DshStatus
+    board: BoardView
+    queues: tuple[QueueView, ...]
+    todos: tuple[TodoView, ...]
+
+
+@record
+class UpdateFrame:
+    type: Literal["update"] = "update"
+    revision: int
+    now: Millis
+    stats: Counts
+    dsh: DshStatus | None
+    """Null when unchanged, as is `board`."""
+    board: BoardView | None
+    queues: tuple[QueueView, ...]
+    removed_queues: tuple[str, ...]
+    todos: tuple[TodoView, ...]
+    removed: tuple[str, ...]
+    """Deleted todos, and accepted ones that are no longer among their queue's latest."""
+
+
+@record
+class WholeBoard:
+    """The answer to `GET api`: a superset of the original plugin's."""
+
+    ok: Literal[True] = True
+    version: int = 1
+    revision: int
+    now: Millis
+    stats: Counts
+    dsh: DshStatus
+    board: BoardView
+    workspaces: tuple[str, ...]
+    workspace_options: tuple[str, ...]
+    session_todo: TodoView | None
+    queues: tuple[QueueView, ...]
+    todos: tuple[TodoView, ...]
