@@ -66,7 +66,9 @@ class Need:
 
 @record
 class Activity:
-    kind: Literal["starting", "waiting", "thinking", "tool", "retrying", "background", "checking", "offline", "stopping"]
+    kind: Literal[
+        "starting", "waiting", "thinking", "tool", "retrying", "background", "checking", "offline", "stopping"
+    ]
     """`waiting` is for other sessions to leave the directory; `background` is for a subagent or the next goal round."""
     detail: str = ""
 

@@ -4,6 +4,7 @@ They are dataclasses that pydantic reads and writes, not `BaseModel`s: a large b
 fraction of the memory, and `dataclasses.replace` is type-checked.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeVar, cast, dataclass_transform
@@ -30,9 +31,7 @@ def record(cls: type[T]) -> type[T]:
     return with_config(CAMEL_CASE)(dataclass(frozen=True, slots=True, kw_only=True)(cls))
 
 
-@cache
-def adapter(kind: type) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
+adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def to_json(value: object) -> str:
@@ -44,4 +43,4 @@ def to_dict(value: object) -> Json:
 
 
 def from_json(kind: type[T], text: str | bytes) -> T:
-    return cast(T, adapter(cast(type, kind)).validate_json(text))
+    return cast(T, adapter(kind).validate_json(text))
