@@ -1,0 +1,3 @@
+from dsh_queue.api.cli import main
+
+main()
