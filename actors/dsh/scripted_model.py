@@ -1,0 +1,218 @@
+"""A stand-in for DeepSeek's model API on loopback, so that the real DSH can work without a key.
+
+By default it obeys directives in the newest prompt, from left to right:
+
+    @sleep 1.5               wait that many seconds
+    @hold NAME               wait until `release("NAME")` has been called
+    @tool NAME {"a": 1}      call a tool; the directives after it apply once its result is back
+    @fail 401                answer with that HTTP status
+    @say "Text"              end the turn with this JSON string
+    @truncate                end the turn at the token cap
+
+Without one of the last three, the turn ends with the last tool's result, or with "OK".
+
+It runs on threads, outside any event loop, so that it outlives a service that is killed and restarted beside it.
+"""
+
+import json
+import re
+import socketserver
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler
+from typing import Any, Self
+
+from dsh_queue.actors.rules.record import Json
+
+DIRECTIVE = re.compile(
+    r"@(?:sleep (?P<sleep>\d+(?:\.\d+)?)|hold (?P<hold>[\w-]+)|fail (?P<fail>\d{3})"
+    r'|tool (?P<tool>\S+) (?=\{)|(?P<say>say) (?=")|(?P<truncate>truncate)\b)'
+)
+# DSH speaks in the user's role too. Its own remarks open with one of these.
+NOT_A_PROMPT = ("<system-reminder>", "Current runtime context", "Time sampled", "Your parent agent id")
+
+
+@dataclass
+class Call:
+    """One step of an agent's turn, as the model saw it."""
+
+    text: str
+    """The newest prompt."""
+    results: list[str]
+    """What the tools called since that prompt returned."""
+    prompts: list[str]
+    """Every prompt of the session, oldest first."""
+    tools: list[str]
+    system: str
+    start: float
+    end: float | None = None
+
+
+@dataclass(frozen=True)
+class Say:
+    text: str
+    stop_reason: str = "end_turn"
+
+
+@dataclass(frozen=True)
+class UseTool:
+    name: str
+    arguments: Json
+
+
+@dataclass(frozen=True)
+class Fail:
+    status: int
+
+
+Answer = Say | UseTool | Fail
+
+
+class ScriptedModel(socketserver.ThreadingTCPServer):
+    """Serves inside a `with` block. While `outage` is an HTTP status, every step fails with it."""
+
+    daemon_threads = True
+    request_queue_size = 1024
+
+    def __init__(self, script: Callable[[Call], Answer] | None = None) -> None:
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_address[1]}"
+        self.calls: list[Call] = []
+        self.outage: int | None = None
+        self._script = script or self._obey_directives
+        self._gates: dict[str, threading.Event] = {}
+
+    def __enter__(self) -> Self:
+        threading.Thread(target=self.serve_forever, args=(0.05,), name="scripted model", daemon=True).start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.shutdown()
+        self.server_close()
+
+    def release(self, name: str) -> None:
+        """Let every `@hold name` pass, now and from now on."""
+        self._gate(name).set()
+
+    def calls_about(self, words: str) -> list[Call]:
+        return [call for call in self.calls if words in call.text]
+
+    def answer(self, call: Call) -> Answer:
+        if not call.tools:  # not an agent: DSH wants a name for the session
+            return Say("Scripted session")
+        self.calls.append(call)
+        answer = self._script(call)
+        call.end = time.time()
+        return Fail(self.outage) if self.outage else answer
+
+    def _gate(self, name: str) -> threading.Event:
+        return self._gates.setdefault(name, threading.Event())
+
+    def _obey_directives(self, call: Call) -> Answer:
+        tools_to_pass = len(call.results)
+        for kind, word, value in _directives(call.text):
+            if tools_to_pass:
+                tools_to_pass -= kind == "tool"
+                continue
+            match kind:
+                case "sleep":
+                    time.sleep(float(word))
+                case "hold":
+                    self._gate(word).wait()
+                case "tool":
+                    return UseTool(word, value)
+                case "fail":
+                    return Fail(int(word))
+                case "say":
+                    return Say(value)
+                case "truncate":
+                    return Say("This reply stops in the mid", "max_tokens")
+        return Say(f"Tool said: {call.results[-1]}" if call.results else "OK")
+
+
+def _directives(prompt: str) -> Iterator[tuple[str, str, Any]]:
+    """Each directive's kind, word and JSON value. Directives inside a value are for a subagent, and are passed over."""
+    position = 0
+    while found := DIRECTIVE.search(prompt, position):
+        kind, value, position = str(found.lastgroup), None, found.end()
+        if kind in ("tool", "say"):
+            value, position = json.JSONDecoder().raw_decode(prompt, position)
+        yield kind, found[kind], value
+
+
+def _blocks(content: str | list[Json]) -> list[Json]:
+    return [{"type": "text", "text": content}] if isinstance(content, str) else content
+
+
+def _text_of(content: str | list[Json]) -> str:
+    return "\n".join(block.get("text", "") for block in _blocks(content))
+
+
+def _read_call(request: Json) -> Call:
+    prompts: list[str] = []
+    results: list[str] = []
+    from_user = (message for message in request["messages"] if message["role"] == "user")
+    for block in (block for message in from_user for block in _blocks(message["content"])):
+        if block["type"] == "tool_result":
+            results.append(_text_of(block.get("content", "")))
+        elif block["type"] == "text" and not block["text"].startswith(NOT_A_PROMPT):
+            prompts.append(block["text"])
+            results.clear()
+    return Call(
+        text=prompts[-1] if prompts else "",
+        results=results,
+        prompts=prompts,
+        tools=[tool["name"] for tool in request.get("tools", [])],
+        system=_text_of(request.get("system", "")),
+        start=time.time(),
+    )
+
+
+def _event_stream(answer: Say | UseTool) -> str:
+    """The answer as server-sent events of the Messages protocol."""
+    opening: Json
+    if isinstance(answer, Say):
+        opening, stop_reason = {"type": "text", "text": ""}, answer.stop_reason
+        content = {"type": "text_delta", "text": answer.text}
+    else:
+        opening = {"type": "tool_use", "id": f"call_{uuid.uuid4().hex}", "name": answer.name, "input": {}}
+        content, stop_reason = {"type": "input_json_delta", "partial_json": json.dumps(answer.arguments)}, "tool_use"
+    usage = {"input_tokens": 100, "output_tokens": 10}
+    header = {"id": uuid.uuid4().hex, "type": "message", "role": "assistant", "model": "scripted"}
+    events: dict[str, Json] = {
+        "message_start": {"message": header | {"content": [], "usage": usage}},
+        "content_block_start": {"index": 0, "content_block": opening},
+        "content_block_delta": {"index": 0, "delta": content},
+        "content_block_stop": {"index": 0},
+        "message_delta": {"delta": {"stop_reason": stop_reason}, "usage": usage},
+        "message_stop": {},
+    }
+    return "".join(f"event: {name}\ndata: {json.dumps({'type': name} | data)}\n\n" for name, data in events.items())
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: ScriptedModel
+
+    def handle(self) -> None:
+        with suppress(ConnectionError):  # DSH hangs up when a turn is cancelled
+            super().handle()
+
+    def do_POST(self) -> None:
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        answer = self.server.answer(_read_call(request))
+        if isinstance(answer, Fail):
+            problem = {"type": "api_error", "message": f"scripted failure {answer.status}"}
+            self._reply(answer.status, "application/json", json.dumps({"type": "error", "error": problem}))
+        else:
+            self._reply(200, "text/event-stream", _event_stream(answer))
+
+    def _reply(self, status: int, content_type: str, ascii_body: str) -> None:
+        self.send_response_only(status)
+        self.send_header("Content-Type", content_type)
+        self.send_header("Content-Length", str(len(ascii_body)))
+        self.end_headers()
+        self.wfile.write(ascii_body.encode())

@@ -1,0 +1,41 @@
+"""The model, DSH and browser are shared by the whole run, so tests keep to directories and words of their own."""
+
+import pytest
+
+from dsh_queue.actors.dsh.scripted_model import ScriptedModel
+from tests.support import RealDsh, Service, launch_chromium
+
+
+@pytest.fixture(scope="session")
+def model():
+    with ScriptedModel() as model:
+        yield model
+
+
+@pytest.fixture(autouse=True)
+def _no_outage_outlives_its_test(request):
+    model = request.getfixturevalue("model") if "model" in request.fixturenames else None
+    yield
+    if model:
+        model.outage = None
+
+
+@pytest.fixture(scope="session")
+def dsh(model, tmp_path_factory):
+    """A test that kills DSH starts a RealDsh of its own."""
+    with RealDsh(tmp_path_factory.mktemp("dsh"), model) as dsh:
+        yield dsh
+
+
+@pytest.fixture
+def service(dsh, tmp_path):
+    """An empty board, connected to the shared DSH."""
+    with Service(tmp_path / "home", dsh=dsh) as service:
+        service.wait_until_connected()
+        yield service
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with launch_chromium() as browser:
+        yield browser

@@ -1,0 +1,69 @@
+"""A child process whose output goes to a file, and which is ready once it has printed something."""
+
+import os
+import signal
+import subprocess
+
+from tests.support.waiting import DEADLINE, eventually
+
+
+def clean_environment(**extra):
+    """This process's variables, without any that would lead a child to the developer's own DSH, board or key."""
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(("DSH_", "DEEPSEEK_"))}
+    return kept | {name: str(value) for name, value in extra.items() if value is not None}
+
+
+class Process:
+    """Subclasses define `start`. A `with` block starts the process and stops it."""
+
+    process = None
+
+    def __init__(self, log):
+        self.log = log
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.stop()
+
+    @property
+    def output(self):
+        """Stdout and stderr since the latest start."""
+        return self.log.read_text("utf-8", "replace")
+
+    def stop(self, how=signal.SIGTERM):
+        """Signal the process group, as a terminal does, and return the exit code."""
+        if self.process.poll() is None:
+            os.killpg(self.process.pid, how)
+        try:
+            return self.process.wait(DEADLINE)
+        finally:
+            self.process.kill()
+            self.process.stdin.close()
+
+    def kill(self):
+        self.stop(signal.SIGKILL)
+
+    def restart(self):
+        """Start again on the same port, stopping first if need be."""
+        self.stop()
+        return self.start()
+
+    def _spawn(self, command, *, env, cwd, ready):
+        """Return the first true value of `ready(output)`."""
+        self.log.parent.mkdir(parents=True, exist_ok=True)
+        with self.log.open("wb") as log:
+            self.process = subprocess.Popen(
+                command, env=env, cwd=cwd, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True
+            )
+
+        def is_ready():
+            assert self.process.poll() is None, f"exited with {self.process.returncode}:\n{self.output}"
+            return ready(self.output)
+
+        try:
+            return eventually(is_ready, lambda: self.output)
+        except BaseException:
+            self.stop()
+            raise
