@@ -1,0 +1,99 @@
+"""What the reading routes take and give. The commands' own types are in `actors.rules.commands`."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from dsh_queue.actors.rules import fields as f
+from dsh_queue.actors.rules.commands import Done, Input
+from dsh_queue.actors.rules.live import Choices, DshStatus
+from dsh_queue.actors.rules.record import Millis, record
+from dsh_queue.actors.rules.refusal import Code
+from dsh_queue.actors.rules.rounds import Diff, Overlap, Round
+from dsh_queue.actors.rules.todo import Status, Todo
+from dsh_queue.actors.rules.views import BoardView, Counts, QueueView, TodoView
+
+LONGEST_PAGE = 1_000
+
+
+class SessionQuery(Input):
+    session: f.Name = ""
+
+
+class TodoQuery(Input):
+    status: tuple[Status, ...] = ()
+    queue_key: f.PathText = ""
+    q: f.PathText = Field("", description="Text to find in the title, note or directory, in any case.")
+    id_prefix: f.Name = Field("", description='The start of an id, with or without "todo-".')
+    offset: Annotated[int, Field(ge=0)] = 0
+    limit: Annotated[int, Field(ge=0, le=LONGEST_PAGE)] = 100
+
+    def matches(self, todo: Todo) -> bool:
+        return (
+            (not self.status or todo.status in self.status)
+            and (not self.queue_key or todo.queue_key == self.queue_key)
+            and (not self.id_prefix or todo.id.startswith((self.id_prefix, f"todo-{self.id_prefix}")))
+            and (not self.q or self.q.casefold() in f"{todo.title}\n{todo.note}\n{todo.workspace}".casefold())
+        )
+
+
+@record
+class Refused:
+    ok: Literal[False] = False
+    code: Code
+    error: str
+
+
+@record
+class BoardReply(Done):
+    revision: int
+    now: Millis
+    stats: Counts
+    dsh: DshStatus
+    board: BoardView
+
+
+@record
+class QueuesReply(Done):
+    queues: tuple[QueueView, ...]
+
+
+@record
+class TodoPage(Done):
+    todos: tuple[TodoView, ...]
+    total: int
+
+
+@record
+class TodoViewReply(Done):
+    todo: TodoView
+
+
+@record
+class RoundView(Round):
+    reply_html: str
+
+
+@record
+class RoundsReply(Done):
+    rounds: tuple[RoundView, ...]
+
+
+@record
+class DiffReply(Done):
+    diff: Diff
+
+
+@record
+class OverlapsReply(Done):
+    overlaps: tuple[Overlap, ...]
+
+
+@record
+class ChoicesReply(Done):
+    choices: Choices
+
+
+@record
+class PongFrame:
+    type: Literal["pong"] = "pong"
