@@ -1,0 +1,100 @@
+// Staying in touch with the service, whichever of the two starts first or restarts.
+
+/** @import { Health } from "./types.js" */
+/** @import { Launcher } from "./launcher.js" */
+import { EventEmitter, once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Refused, Service } from "./service.js";
+
+const LOOK_AGAIN_MS = 400;
+/** The service sends a line every two seconds. */
+const SILENCE_MS = 20_000;
+
+export class Link {
+  /** @type {Health} */
+  health = { state: "starting", detail: "" };
+  /**
+   * Set only while the `hello` is open, so nothing is sent to a port that the service has left.
+   * @type {Service | undefined}
+   */
+  #service;
+  #events = new EventEmitter().setMaxListeners(0);
+  #home;
+  #launcher;
+
+  /**
+   * @param {string} home
+   * @param {Launcher} [launcher]
+   */
+  constructor(home, launcher) {
+    this.#home = home;
+    this.#launcher = launcher;
+  }
+
+  /**
+   * The service, after waiting up to `patienceMs` for it to come up.
+   * @param {number} patienceMs
+   */
+  async service(patienceMs) {
+    if (!this.#service) await once(this.#events, "up", { signal: AbortSignal.timeout(patienceMs) }).catch(() => {});
+    if (!this.#service) throw new Error(`The TODO service is not running. ${this.health.detail}`.trim());
+    return this.#service;
+  }
+
+  /**
+   * @param {object} hello
+   * @param {AbortSignal} unloaded
+   */
+  async keep(hello, unloaded) {
+    while (!unloaded.aborted) {
+      const service = await Service.find(this.#home).catch(() => undefined);
+      if (service) {
+        await this.#visit(service, hello, unloaded);
+      } else if (!unloaded.aborted) {
+        this.#launcher?.ensure();
+        if (this.#launcher?.failure) this.health = { state: "down", detail: this.#launcher.failure };
+      }
+      await sleep(LOOK_AGAIN_MS, undefined, { ref: false });
+    }
+    this.#launcher?.stop();
+  }
+
+  /**
+   * Hand over DSH's address, then listen for as long as the service lives.
+   * @param {Service} service
+   * @param {object} hello
+   * @param {AbortSignal} unloaded
+   */
+  async #visit(service, hello, unloaded) {
+    const silence = new AbortController();
+    const watchdog = setTimeout(() => silence.abort(), SILENCE_MS).unref();
+    let detail = "";
+    try {
+      const heartbeats = await service.post("hello", hello, AbortSignal.any([unloaded, silence.signal]));
+      for await (const line of linesOf(heartbeats)) {
+        const { role, dshUrl } = JSON.parse(line);
+        watchdog.refresh();
+        if (this.#launcher) this.#launcher.failure = "";
+        this.health = { state: role, detail: dshUrl };
+        this.#service = service;
+        this.#events.emit("up");
+      }
+    } catch (error) {
+      if (error instanceof Refused) detail = error.message;
+      if (silence.signal.aborted) detail = "It has stopped answering.";
+    }
+    clearTimeout(watchdog);
+    this.#service = undefined;
+    this.health = { state: "down", detail };
+  }
+}
+
+/** @param {import("node:stream").Readable} stream */
+async function* linesOf(stream) {
+  let rest = "";
+  for await (const text of stream.setEncoding("utf8")) {
+    const lines = (rest + text).split("\n");
+    rest = lines.pop() ?? "";
+    yield* lines;
+  }
+}

@@ -1,0 +1,148 @@
+// The service's pages and API on DSH's own port. DSH's login and Host/Origin fence stand in for the service's token.
+
+/** @import { IncomingMessage, ServerResponse } from "node:http" */
+/** @import { Duplex } from "node:stream" */
+/** @import { Host } from "./types.js" */
+/** @import { Link } from "./link.js" */
+import { STATUS_CODES } from "node:http";
+import { unescape as percentDecode } from "node:querystring";
+import { pipeline } from "node:stream";
+import { answerTo } from "./service.js";
+
+const PREFIX = "/dsh-todo-queue";
+/** A script that runs straight after DSH has started should not find the service missing. */
+const STARTING_PATIENCE_MS = 15_000;
+
+// Listed rather than filtered, so that no credential of DSH's, or of a proxy in front of it, is ever passed on.
+const REQUEST_HEADERS = /^(accept|content-(type|length)|transfer-encoding|if-(none-match|modified-since))$/;
+const UPGRADE_HEADERS = /^(connection|upgrade|sec-websocket-.*)$/;
+const KEPT_FROM_BROWSER = /^(connection|keep-alive|transfer-encoding|set-cookie)$/;
+
+/**
+ * @param {Host} ctx
+ * @param {Link} link
+ */
+export function addRoutes(ctx, link) {
+  /**
+   * @param {"prefix" | "exact"} kind
+   * @param {string} path
+   * @param {(request: IncomingMessage, response: ServerResponse) => unknown} handle
+   */
+  function fenced(kind, path, handle) {
+    /** @type {typeof handle} */
+    const handler = (request, response) => {
+      const status = ctx.connection.requestRejection(request);
+      if (!status) return handle(request, response);
+      return response.writeHead(status, { "content-type": "text/plain" }).end(STATUS_CODES[status]?.toLowerCase());
+    };
+    ctx.effect(() => ctx.webServer.register({ kind, path, handler }));
+  }
+
+  fenced("prefix", PREFIX, (request, response) => forward(link, request, response));
+  fenced("exact", "/dsh-queue-bridge/health", (_, response) => sendJson(response, 200, link.health));
+  ctx.effect(() =>
+    ctx.webServer.registerUpgrade({
+      path: `${PREFIX}/ws`,
+      handler(request, socket, head) {
+        const status = ctx.connection.requestRejection(request);
+        return status ? refuseUpgrade(socket, status) : forwardUpgrade(link, request, socket, head);
+      },
+    }),
+  );
+}
+
+/**
+ * @param {Link} link
+ * @param {IncomingMessage} request
+ * @param {ServerResponse} response
+ */
+async function forward(link, request, response) {
+  const { pathname, search } = addressOf(request);
+  if (pathname === PREFIX) return response.writeHead(308, { location: `.${PREFIX}/${search}` }).end();
+  if (!staysInside(pathname)) return sendJson(response, 404, { ok: false, code: "not-found", error: "no such route" });
+  try {
+    const service = await serviceOf(link);
+    const headers = only(request.headers, (name) => REQUEST_HEADERS.test(name));
+    const sent = service.request({ method: request.method, path: pathname + search, headers });
+    response.on("close", () => sent.destroy());
+    const answer = await answerTo(request.pipe(sent));
+    const answerHeaders = only(answer.headers, (name) => !KEPT_FROM_BROWSER.test(name));
+    pipeline(answer, response.writeHead(answer.statusCode ?? 502, answerHeaders), () => {});
+  } catch (error) {
+    // `Refresh` makes a frame that was loaded too early try again by itself.
+    response.setHeader("refresh", "3").setHeader("retry-after", "3");
+    sendJson(response, 503, { ok: false, code: "offline", error: /** @type {Error} */ (error).message });
+  }
+}
+
+/**
+ * @param {Link} link
+ * @param {IncomingMessage} request
+ * @param {Duplex} socket
+ * @param {Buffer} head
+ */
+async function forwardUpgrade(link, request, socket, head) {
+  const service = await serviceOf(link).catch(() => undefined);
+  if (!service) return refuseUpgrade(socket, 503);
+  const headers = only(request.headers, (name) => UPGRADE_HEADERS.test(name));
+  const sent = service.request({ path: `${PREFIX}/ws${addressOf(request).search}`, headers });
+  sent.on("error", () => refuseUpgrade(socket, 503));
+  sent.on("response", (answer) => refuseUpgrade(socket, answer.resume().statusCode ?? 502));
+  sent.on("upgrade", (answer, upstream, upstreamHead) => {
+    const agreed = Object.entries(only(answer.headers, (name) => UPGRADE_HEADERS.test(name)));
+    socket.write(`HTTP/1.1 101 Switching Protocols\r\n${agreed.map((pair) => `${pair.join(": ")}\r\n`).join("")}\r\n`);
+    socket.write(upstreamHead);
+    upstream.setNoDelay().write(head);
+    const hangUp = () => {
+      socket.destroy();
+      upstream.destroy();
+    };
+    pipeline(upstream, socket, hangUp);
+    pipeline(socket, upstream, hangUp);
+  });
+  sent.end();
+}
+
+/** @param {Link} link */
+function serviceOf(link) {
+  return link.service(link.health.state === "starting" ? STARTING_PATIENCE_MS : 0);
+}
+
+/** @param {IncomingMessage} request */
+function addressOf(request) {
+  return new URL(request.url ?? "/", "http://dsh");
+}
+
+/**
+ * Parsing has folded the plain `..` segments. This catches those that appear once the service decodes the path.
+ * @param {string} pathname
+ */
+function staysInside(pathname) {
+  return pathname.startsWith(`${PREFIX}/`) && !percentDecode(pathname).split(/[/\\]/).includes("..");
+}
+
+/**
+ * @param {import("node:http").IncomingHttpHeaders} headers
+ * @param {(name: string) => boolean} wanted
+ */
+function only(headers, wanted) {
+  return Object.fromEntries(Object.entries(headers).filter(([name]) => wanted(name)));
+}
+
+/**
+ * @param {ServerResponse} response
+ * @param {number} status
+ * @param {object} body
+ */
+function sendJson(response, status, body) {
+  const headers = { "content-type": "application/json", "cache-control": "no-store" };
+  response.writeHead(status, headers).end(JSON.stringify(body));
+}
+
+/**
+ * @param {Duplex} socket
+ * @param {number} status
+ */
+function refuseUpgrade(socket, status) {
+  socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nconnection: close\r\ncontent-length: 0\r\n\r\n`);
+}
