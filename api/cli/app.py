@@ -1,49 +1,103 @@
-"""The table of commands."""
+"""The table of commands, and what they share: the default command, and how a refusal ends the program."""
 
-import sys
-from pathlib import Path
+from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
+from dsh_queue.actors.rules.refusal import Refusal
+from dsh_queue.api.cli import actors, adding, controlling, doctor, files, looking, reviewing, serving, showing, watching
+from dsh_queue.api.cli.terminal import say, say_refusal
 
-class ServeByDefault(TyperGroup):
+COMMANDS: dict[str, Callable[..., None]] = {
+    "serve": serving.serve,
+    "add": adding.add,
+    "list": looking.list_todos,
+    "show": showing.show,
+    "watch": watching.watch,
+    "open": looking.open_board,
+    "accept": reviewing.accept,
+    "send-back": reviewing.send_back,
+    "answer": reviewing.answer,
+    "retry": reviewing.retry,
+    "stop": reviewing.stop,
+    "edit": adding.edit,
+    "move": adding.move,
+    "rm": reviewing.remove,
+    "clear": controlling.clear,
+    "release": controlling.release,
+    "pause": controlling.pause,
+    "resume": controlling.resume,
+    "configure": controlling.configure,
+    "import": files.import_file,
+    "export": files.export,
+    "notices": looking.notices,
+    "doctor": doctor.doctor,
+    "actors": actors.actors,
+    "install": serving.install,
+    "uninstall": serving.uninstall,
+}
+_OWN_OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-completion")
+
+
+def with_command_first(args: list[str]) -> list[str]:
+    """Make `serve` the default, and let `--home` stand before a command as well as after it."""
+    first = args[0] if args else "-"
+    if not first.startswith("-") or first in _OWN_OPTIONS:
+        return args
+    home_words = 2 if first == "--home" else 1 if first.startswith("--home=") else 0
+    home, rest = args[:home_words], args[home_words:]
+    if rest and not rest[0].startswith("-"):
+        return [rest[0], *home, *rest[1:]]
+    return ["serve", *args]
+
+
+class _Commands(TyperGroup):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        if not args or (args[0].startswith("-") and args[0] != "--help"):
-            args = ["serve", *args]
-        return super().parse_args(ctx, args)
+        # While a shell completes a word, no command has to be assumed.
+        return super().parse_args(ctx, args if ctx.resilient_parsing else with_command_first(args))
+
+    def invoke(self, ctx: Any) -> Any:
+        as_json = "--json" in ctx.args
+        try:
+            return super().invoke(ctx)
+        except Refusal as refusal:
+            say_refusal(refusal, as_json=as_json)
+        except BrokenPipeError:
+            raise  # as in `dsh-queue list | head`: typer ends quietly
+        except OSError as error:
+            say_refusal(
+                Refusal("invalid", ": ".join(map(str, filter(None, [error.filename, error.strerror or error])))),
+                as_json=as_json,
+            )
+        raise typer.Exit(1)
 
 
-app = typer.Typer(cls=ServeByDefault, pretty_exceptions_enable=False)
+# Plain help: rich's takes longer to import than everything else here.
+app = typer.Typer(
+    cls=_Commands,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["--help", "-h"]},
+)
+for _name, _command in COMMANDS.items():
+    app.command(_name)(_command)
+
+
+def _say_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        say(f"dsh-queue {version('dsh-queue')}")
+        raise typer.Exit
 
 
 @app.callback()
-def _root() -> None:
-    """A serial TODO queue for DeepSeek Harness."""
-
-
-@app.command()
-def serve(
-    home: Path | None = None,
-    host: str = "127.0.0.1",
-    port: int | None = None,
-    trusted_host: list[str] | None = None,
-    dsh: str | None = None,
-    demo: bool = False,
-    no_open: Annotated[bool, typer.Option("--no-open")] = False,
-    for_bridge: Annotated[bool, typer.Option("--for-bridge", hidden=True)] = False,
+def _root(
+    version: Annotated[bool, typer.Option("--version", callback=_say_version, help="Show the version.")] = False,
 ) -> None:
-    from dsh_queue.api import serve as service
+    """A serial TODO queue for DeepSeek Harness.
 
-    options = service.ServeOptions(
-        home=home,
-        host=host,
-        port=port,
-        trusted_hosts=tuple(trusted_host or ()),
-        dsh=dsh,
-        demo=demo,
-        open_browser=not no_open,
-        for_bridge=for_bridge,
-    )
-    sys.exit(service.serve(options))
+    With no command it runs the service, as `dsh-queue serve` does. The other commands talk to that service.
+    """

@@ -1,0 +1,134 @@
+"""Markdown lists and plain lines.
+
+markdown-it finds where each item begins and ends. Titles and notes are then cut from the lines as they were written,
+so that the model reads the user's own words and markup.
+"""
+
+import re
+import textwrap
+
+from markdown_it import MarkdownIt
+
+from dsh_queue.actors.rules.refusal import Refusal
+from dsh_queue.actors.storage.listing import Listing, excerpt
+
+_SPACE = r"[ \t\u00a0\u3000]"
+_BOX = rf"(?:\[{_SPACE}?[xX✓✔√]?{_SPACE}?\](?![(\[:])|[☐□⬜☑☒✅✓✔]\ufe0f?)"
+_BULLET = "|".join(
+    [
+        rf"[-*+–—](?={_SPACE}|$|{_BOX})",
+        r"[•·◦▪▫‣⁃∙●○■◆・\uf0b7]",  # the last is Word's bullet
+        rf"\d{{1,9}}[.)](?={_SPACE}|$|[\u4e00-\u9fff])",
+        r"\d{1,9}[、．）](?!\d)",
+        r"[(（]\d{1,3}[)）]",
+    ]
+)
+_RULER = rf"(?:[-*_=]{_SPACE}*){{3,}}+$"
+_ITEM = re.compile(
+    rf"^(?P<indent>{_SPACE}*+)(?!{_RULER})(?:{_BULLET}|(?={_BOX})){_SPACE}*+(?P<box>{_BOX})?(?P<text>.*)", re.MULTILINE
+)
+_TICK = re.compile("[xX✓✔√☑☒✅]")
+_HEADING = re.compile(rf"{_SPACE}*+(?:#{{1,6}}(?:{_SPACE}|$)|{_RULER})")
+_FRONT_MATTER = re.compile(r"---\n\w[\w-]*:.*?\n---$", re.DOTALL | re.MULTILINE)
+_INDENT = re.compile(rf"{_SPACE}*")
+
+# Without the rule for indented code, a list is a list however far it is indented.
+_BLOCKS = MarkdownIt("commonmark", {"maxNesting": 200}).disable(["code", "inline", "reference"])
+
+
+def first_item_line(text: str) -> int | None:
+    item = _ITEM.search(text)
+    return text.count("\n", 0, item.start()) + 1 if item else None
+
+
+def refuse_if_mostly_plain(text: str) -> None:
+    """One stray dash must not turn a plain list into Markdown, where every other line would be passed over."""
+    lines = _lines(text)
+    items = sum(1 for line in lines if _ITEM.match(line))
+    plain = sum(1 for line in lines if _is_flush(line) and not (_ITEM.match(line) or _is_caption(line)))
+    if plain > items:
+        raise Refusal(
+            "bad-file",
+            f"line {first_item_line(text)}: this is a list item, but most lines are not. "
+            'Begin every todo with "- ", or none; or import with --format markdown or --format text',
+        )
+
+
+def read_lines(text: str) -> Listing:
+    listing = Listing()
+    for number, line in enumerate(_lines(text), start=1):
+        item = _ITEM.match(line)
+        if item and _is_ticked(item):
+            listing.remark(number, f"ticked, so skipped: {excerpt(item['text'])}")
+        elif (title := item["text"] if item else line).strip() and not _HEADING.match(line):
+            listing.add(number, title)
+    return listing
+
+
+def read_items(text: str) -> Listing:
+    lines = _lines(text)
+    _refuse_if_too_many(lines)
+    listing = Listing()
+    for token in _BLOCKS.parse("\n".join(map(_as_commonmark, lines))):
+        if token.map is None:
+            continue
+        start, end = token.map
+        if token.type == "list_item_open" and token.level == 1 and (item := _ITEM.match(lines[start])):
+            _add_item(listing, start + 1, item, lines[start + 1 : end])
+        elif token.level == 0 and token.type not in ("bullet_list_open", "heading_open", "hr"):
+            listing.remark(start + 1, f"not a list item, so skipped: {excerpt(lines[start])}")
+    return listing
+
+
+def _add_item(listing: Listing, number: int, item: re.Match[str], below: list[str]) -> None:
+    if _is_ticked(item):
+        listing.remark(number, f"ticked, so skipped: {excerpt(item['text'])}")
+        return
+    # Markdown takes "Backend:" straight under an item as more of that item. Its writer meant it for the items below.
+    if below and _is_flush(below[-1]) and _is_caption(below[-1]):
+        listing.remark(number + len(below), f"not a list item, so skipped: {excerpt(below[-1])}")
+        below = below[:-1]
+    title, note = item["text"], textwrap.dedent("\n".join(map(_with_plain_indent, below)))
+    if not title.strip():
+        title, _, note = note.strip().partition("\n")
+    if title:
+        listing.add(number, title, note)
+
+
+def _refuse_if_too_many(lines: list[str]) -> None:
+    """Count before parsing, which takes far longer."""
+    count = 0
+    for number, line in enumerate(lines, start=1):
+        if _is_flush(line) and (item := _ITEM.match(line)) and item["text"].strip() and not _is_ticked(item):
+            count += 1
+            Listing.check_count(number, count)
+
+
+def _lines(text: str) -> list[str]:
+    """The lines, with front matter blanked so that the rest keep their numbers."""
+    if front := _FRONT_MATTER.match(text):
+        text = "\n" * front[0].count("\n") + text[front.end() :]
+    return text.split("\n")
+
+
+def _as_commonmark(line: str) -> str:
+    """Only the shape matters to the parser. With every bullet as "- ", two spaces nest under any of them."""
+    item = _ITEM.match(line)
+    return _with_plain_indent(f"{item['indent']}- item" if item else line)
+
+
+def _with_plain_indent(line: str) -> str:
+    rest = _INDENT.sub("", line, count=1)
+    return line.removesuffix(rest).replace("\u00a0", " ").replace("\u3000", "  ") + rest
+
+
+def _is_ticked(item: re.Match[str]) -> bool:
+    return bool(_TICK.search(item["box"] or ""))
+
+
+def _is_flush(line: str) -> bool:
+    return bool(line[:1].strip())
+
+
+def _is_caption(line: str) -> bool:
+    return bool(_HEADING.match(line)) or line.rstrip("* \t").endswith((":", "："))

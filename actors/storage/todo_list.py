@@ -1,0 +1,59 @@
+"""Lists of todos as people write them. This module tells Markdown, plain text and CSV apart; its siblings read them."""
+
+import re
+from pathlib import PurePath
+
+from dsh_queue.actors.rules.refusal import Refusal
+from dsh_queue.actors.storage import csv_list, markdown_list
+from dsh_queue.actors.storage.import_report import Format, ListFormat
+from dsh_queue.actors.storage.listing import Listing
+
+# ".txt" is missing on purpose: people save all three kinds of list under it.
+_SUFFIXES: dict[str, Format] = {
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".csv": "csv",
+    ".tsv": "csv",
+    ".json": "board",
+}
+_JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
+
+
+def decode(data: bytes) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise Refusal("bad-file", f'line {line}: the file is not UTF-8. Save it as "UTF-8" or "CSV UTF-8"') from None
+
+
+def format_of(text: str, file_name: str = "") -> Format:
+    """The format that the file's name gives or, failing that, the one that its text shows."""
+    named = _SUFFIXES.get(PurePath(file_name).suffix.lower())
+    if named in ("csv", "board"):
+        return named
+    if _JSON_START.match(text):
+        return "board"
+    text = _tidy(text)
+    first_item = markdown_list.first_item_line(text)
+    table = csv_list.evident_header_line(text)
+    # A cell may hold a list, and an item may mention "title, note", so the one that begins first decides.
+    if table and (not first_item or table < first_item):
+        return "csv"
+    if first_item and not named:
+        markdown_list.refuse_if_mostly_plain(text)
+    return "markdown" if first_item else "text"
+
+
+def parse_list(text: str, list_format: ListFormat) -> Listing:
+    """Every todo in the list, or a refusal that names the line."""
+    read = {"markdown": markdown_list.read_items, "text": markdown_list.read_lines, "csv": csv_list.read_rows}
+    listing = read[list_format](_tidy(text))
+    if not listing.todos:
+        raise Refusal("bad-file", "; ".join(["no todos found", *listing.remarks[:3]]))
+    return listing
+
+
+def _tidy(text: str) -> str:
+    # Pasted text can bring a byte-order mark along too.
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

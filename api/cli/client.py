@@ -1,0 +1,144 @@
+"""Requests to the service that runs on a home folder.
+
+`http.client` starts quickly, reads no proxy variable and follows no redirect, so the token goes nowhere else.
+"""
+
+import json
+import shlex
+from collections.abc import Iterable
+from contextlib import closing
+from http.client import HTTPConnection, HTTPException
+from pathlib import Path
+from typing import TypeVar, cast
+from urllib.parse import quote, urlencode, urljoin, urlsplit
+
+from dsh_queue.actors.rules.live import DshStatus
+from dsh_queue.actors.rules.record import Json, Millis, adapter, record
+from dsh_queue.actors.rules.refusal import Refusal
+from dsh_queue.actors.rules.views import BoardView, Counts, QueueView, TodoView
+from dsh_queue.api.home import ServiceAddress, find_service, resolve_home
+
+T = TypeVar("T")
+
+_PAGE = 1_000
+_PATIENCE_SECONDS = 30
+
+
+def read_as(kind: type[T], data: object) -> T:
+    return cast(T, adapter(kind).validate_python(data))
+
+
+@record
+class Summary:
+    """The board without its queues and todos."""
+
+    now: Millis
+    stats: Counts
+    dsh: DshStatus
+    board: BoardView
+
+
+class Client:
+    def __init__(self, home: Path | None) -> None:
+        self.home = resolve_home(home)
+
+    @property
+    def address(self) -> ServiceAddress:
+        """Looked up each time, since a service that restarts may come back on another port."""
+        address = find_service(self.home)
+        if address is None:
+            raise self.not_running()
+        return address
+
+    def not_running(self) -> Refusal:
+        start = self.command("serve")
+        return Refusal("offline", f"the service is not running on {self.home}\nStart it with: {start}")
+
+    def command(self, words: str) -> str:
+        """A command to suggest, which works on this home when it is pasted."""
+        home = "" if self.home == resolve_home(None) else f" --home {shlex.quote(str(self.home))}"
+        return f"dsh-queue {words}{home}"
+
+    def get(self, path: str, **query: object) -> Json:
+        return cast(Json, json.loads(self.request("GET", path, query)))
+
+    def post(self, action: str, **fields: object) -> Json:
+        return cast(Json, json.loads(self.request("POST", f"v1/{action}", {}, json.dumps(fields).encode())))
+
+    def request(
+        self,
+        method: str,
+        path: str,
+        query: Json,
+        body: bytes | None = None,
+        *,
+        content_type: str = "application/json",
+        seconds: float = _PATIENCE_SECONDS,
+    ) -> bytes:
+        address = self.address
+        url = urlsplit(urljoin(address.url, path))
+        target = f"{url.path}?{urlencode(query, doseq=True, errors='replace')}"
+        headers = {"Authorization": f"Bearer {address.token}", "Content-Type": content_type}
+        try:
+            with closing(HTTPConnection(url.netloc, timeout=seconds)) as connection:
+                connection.request(method, target, body, headers)
+                response = connection.getresponse()
+                answer = response.read()
+        except ConnectionRefusedError:
+            raise self.not_running() from None
+        except (OSError, HTTPException) as error:
+            doubt = " The change may still have been made." if method == "POST" else ""
+            raise Refusal("offline", f"no answer from {address.url} ({error}).{doubt}") from None
+        if response.status != 200:
+            raise self._refusal(response.status, answer)
+        return answer
+
+    def _refusal(self, status: int, answer: bytes) -> Refusal:
+        if status == 401:
+            reason = f"the service at {self.address.url} refuses the token in {self.home}; it may serve another home"
+            return Refusal("unauthorized", f"{reason}\nStart this one with: {self.command('serve')}")
+        try:
+            refusal = json.loads(answer)
+            return Refusal(refusal["code"], refusal["error"])
+        except (ValueError, KeyError, TypeError):
+            return Refusal(
+                "offline", f"another program answers at {self.address.url} (HTTP {status}); {self.not_running()}"
+            )
+
+    def todos(self, limit: int | None = None, **filters: object) -> Json:
+        """The reply of `GET v1/todos`, with its pages joined."""
+        todos: list[Json] = []
+        while True:
+            wanted = _PAGE if limit is None else min(_PAGE, limit - len(todos))
+            page = self.get("v1/todos", offset=len(todos), limit=wanted, **filters)
+            todos += page["todos"]
+            if not page["todos"] or len(todos) in (limit, page["total"]):
+                return page | {"todos": todos}
+
+    def summary(self) -> Summary:
+        return read_as(Summary, self.get("v1/board"))
+
+    def queues(self) -> list[QueueView]:
+        return read_as(list[QueueView], self.get("v1/queues")["queues"])
+
+    def about(self, todo_id: str, part: str = "") -> Json:
+        return self.get(f"v1/todos/{quote(todo_id, safe='')}{part}")
+
+    def find(self, prefix: str) -> TodoView:
+        """The one todo whose id is, or begins with, `prefix`."""
+        if not prefix.strip():
+            raise Refusal("blank", "the todo id is blank")
+        found = self.get("v1/todos", idPrefix=prefix, limit=_PAGE)
+        exact = [todo for todo in found["todos"] if todo["id"] == prefix]
+        matches = exact or [todo for todo in found["todos"] if todo["id"] == f"todo-{prefix}"] or found["todos"]
+        if not matches:
+            raise Refusal("unknown-id", f"no todo has an id that begins with {prefix}")
+        if len(matches) > 1:
+            some = "".join(f"\n  {todo['id']}  {todo['title'][:30]!r}" for todo in matches[:5])
+            raise Refusal(
+                "invalid", f"{found['total']} todos have an id that begins with {prefix}; type more of it{some}"
+            )
+        return read_as(TodoView, matches[0])
+
+    def ids(self, prefixes: Iterable[str]) -> list[str]:
+        return list(dict.fromkeys(self.find(prefix).id for prefix in prefixes))

@@ -1,0 +1,109 @@
+"""The arguments and options that several commands share."""
+
+import os
+import re
+import sys
+from contextlib import suppress
+from datetime import datetime, time, timedelta
+from pathlib import Path
+from typing import Annotated, BinaryIO
+
+import typer
+from typer import Argument, Option
+
+from dsh_queue.actors.rules import limits
+from dsh_queue.actors.rules.record import Json, Millis
+from dsh_queue.actors.rules.refusal import Refusal
+from dsh_queue.actors.rules.todo import GLOBAL_QUEUE, queue_key_for
+from dsh_queue.api.cli.client import Client
+from dsh_queue.api.cli.terminal import line
+from dsh_queue.api.cli.wording import short_id
+
+_DELAY = re.compile(r"\+?(?:(?P<days>\d+)d)?(?:(?P<hours>\d+)h)?(?:(?P<minutes>\d+)m)?(?:(?P<seconds>\d+)s)?")
+
+
+def _complete_id(ctx: typer.Context, incomplete: str) -> list[tuple[str, str]]:
+    with suppress(Refusal):
+        todos = Client(ctx.params.get("home")).todos(100, idPrefix=incomplete)["todos"]
+        return [(short_id(todo["id"]), line(todo["title"][:60]).plain) for todo in todos]
+    return []
+
+
+Home = Annotated[
+    Path | None,
+    Option("--home", metavar="DIR", help="The home folder. Default: $DSH_QUEUE_HOME, or ~/.dsh/todo-queue."),
+]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+
+TodoId = Annotated[str, Argument(metavar="ID", help="An id, or the start of one.", autocompletion=_complete_id)]
+TodoIds = Annotated[list[str], Argument(metavar="ID", help="Ids, or their starts.", autocompletion=_complete_id)]
+AnyTodoIds = Annotated[list[str] | None, Argument(metavar="ID", help="Only these.", autocompletion=_complete_id)]
+
+Workspace = Annotated[Path | None, Option("--workspace", "-w", metavar="DIR", help="The directory to work in.")]
+InGlobal = Annotated[bool, Option("--global", "-g", help="Use the global queue, not the directory's own.")]
+OnlyWorkspace = Annotated[Path | None, Option("--workspace", "-w", metavar="DIR", help="Only this directory's queue.")]
+OnlyGlobal = Annotated[bool, Option("--global", "-g", help="Only the global queue.")]
+
+Note = Annotated[str | None, Option("--note", "-n", metavar="TEXT", help='Details for the model; "-" reads stdin.')]
+Check = Annotated[
+    str | None, Option("--check", metavar="COMMAND", help="A shell command that must pass after the turn.")
+]
+After = Annotated[
+    list[str] | None,
+    Option("--after", metavar="ID", help="Wait until that todo is in review. Repeatable.", autocompletion=_complete_id),
+]
+NotBefore = Annotated[str | None, Option("--not-before", metavar="WHEN", help="22:30, 2h30m or 2030-01-15T02:30.")]
+Permission = Annotated[str | None, Option("--permission", metavar="NAME", help="A DSH permission, such as read-only.")]
+Preset = Annotated[str | None, Option("--preset", metavar="NAME", help="A DSH agent preset.")]
+
+
+def given(**fields: object) -> Json:
+    """The fields whose options were typed."""
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def text_or_stdin(typed: str | None) -> str | None:
+    if typed != "-":
+        return typed
+    try:
+        return read_at_most(sys.stdin.buffer, limits.REQUEST_BYTES).decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise Refusal("bad-text", "the text on stdin is not UTF-8") from None
+
+
+def read_at_most(file: BinaryIO, limit: int) -> bytes:
+    data = file.read(limit + 1)
+    if len(data) > limit:
+        raise Refusal("too-large", f"{file.name} is over the limit of {limit >> 20} MiB")
+    return data
+
+
+def real_directory(typed: Path | None) -> str:
+    """The service has another working directory, so relative paths are settled here."""
+    return os.path.realpath(os.path.expanduser(typed or "."))
+
+
+def queue_key(workspace: Path | None, is_global: bool) -> str:
+    """Empty for the whole board."""
+    if workspace and is_global:
+        raise typer.BadParameter("give --workspace or --global, not both")
+    return GLOBAL_QUEUE if is_global else queue_key_for("workspace", real_directory(workspace)) if workspace else ""
+
+
+def moment(typed: str, now: datetime) -> Millis:
+    """A delay from `now`, the next time the clock shows `HH:MM`, or a date and time. Empty is 0, for "none"."""
+    if not typed:
+        return 0
+    try:
+        if (delay := _DELAY.fullmatch(typed)) and any(delay.groups()):
+            # In UTC terms: two hours are two hours on the night the clocks change, too.
+            when = now.astimezone() + timedelta(**{unit: int(count) for unit, count in delay.groupdict("0").items()})
+        elif re.fullmatch(r"\d?\d:\d\d", typed):
+            when = datetime.combine(now, time.fromisoformat(typed.zfill(5)))
+            when += timedelta(days=when <= now)
+        else:
+            when = datetime.fromisoformat(typed)
+        return round(when.timestamp() * 1000)
+    except (ValueError, OverflowError):
+        hint = f"{typed!r} is not a time such as 22:30, 2h30m or 2030-01-15T02:30"
+        raise typer.BadParameter(hint, param_hint="--not-before") from None
