@@ -27,6 +27,9 @@ class Bridge:
     urls: tuple[str, ...]
     saw_another_at: float = -math.inf
 
+    def is_at(self, url: str) -> bool:
+        return bool(url) and _place(url) in map(_place, self.urls)
+
 
 class Handover:
     def __init__(self, *, dsh_is_given: bool) -> None:
@@ -50,13 +53,11 @@ class Handover:
 
     def role(self, bridge: Bridge, link: DshStatus) -> Role:
         # With no address yet, the service is about to attach its embedded DSH, which may well be this one.
-        return "linked" if self.linked is bridge or not link.url else "guest"
+        return "linked" if self.linked is bridge or bridge.is_at(link.url) or not link.url else "guest"
 
     def _may_link(self, bridge: Bridge, link: DshStatus, now: float) -> bool:
-        if link.url and _place(link.url) in map(_place, bridge.urls) and self.linked is None:
+        if self.linked is None and bridge.is_at(link.url):
             return True
-        if self.linked is not None and self.linked.pid == bridge.pid:
-            return True  # DSH reloaded the plugin, and the old hello has not closed yet.
         if link.connected or self.linked is not None:
             bridge.saw_another_at = now
             return False

@@ -16,10 +16,12 @@ from pathlib import Path
 from yaml import Node
 
 from dsh_queue.actors.dsh.launch import WHEEL_REPAIR
+from dsh_queue.actors.rules.record import Json
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.api.bridge import manifest
 from dsh_queue.api.bridge.patch_file import (
     NotAPatchFile,
+    Script,
     field,
     inserted_by,
     rows_of,
@@ -91,20 +93,19 @@ def _web_profile(dsh_home: Path | None) -> Path:
     return root.expanduser().resolve() / "profiles" / "web"
 
 
-def _plugin_row(config: dict[str, object]) -> str:
-    # JSON is YAML, and quotes any path safely. DSH reads a relative name from beside the patch file.
-    entry = {"id": PLUGIN, "name": f"./{PLUGIN}/host.js", "config": config}
-    return json.dumps({"insert": [entry]}, ensure_ascii=False)
+def _plugin_row(config: Json) -> Json:
+    # DSH reads a relative name from beside the patch file.
+    return {"insert": [{"id": PLUGIN, "name": f"./{PLUGIN}/host.js", "config": config}]}
 
 
-def _wheel_repair_rows(theirs: str) -> list[str]:
+def _wheel_repair_rows(theirs: str) -> list[Json]:
     """DSH from DeepSeek's wheel shows no page at all without this row. In any other build it does nothing."""
     (repair,) = rows_of(WHEEL_REPAIR.read_text("utf-8"))
     target = text_field(repair, "id")
     if any(text_field(row, "id") == target and field(row, "disabled") for row in rows_of(theirs)):
         return []  # The user has a repair of their own, or has switched the row off.
     script = f"/* {PLUGIN} */ Boolean(process.pkg) && {text_field(repair, 'disabled')}"
-    return [f"{{id: {target}, disabled: !!js {json.dumps(script)}}}"]
+    return [{"id": target, "disabled": Script(script)}]
 
 
 def _our_entries(text: str) -> list[Node]:

@@ -4,7 +4,8 @@ The file is a YAML list that both the user and DSH's settings page write to. DSH
 rows are recognised by what they hold, never by markers around them. The parser only says where they are.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
@@ -12,6 +13,17 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 class NotAPatchFile(Exception):
     """The text is not a YAML list."""
+
+
+class Script(str):
+    """A JavaScript expression, which DSH evaluates when it reads the row."""
+
+
+class _Dumper(yaml.SafeDumper):
+    pass
+
+
+_Dumper.add_representer(Script, lambda dumper, js: dumper.represent_scalar("tag:yaml.org,2002:js", str(js), style="|"))
 
 
 def rows_of(text: str) -> list[Node]:
@@ -34,8 +46,8 @@ def inserted_by(row: Node) -> Iterator[Node]:
     yield from entries.value if isinstance(entries, SequenceNode) else ()
 
 
-def with_rows(text: str, rows: Sequence[str]) -> str:
-    """Append rows, each a one-line flow mapping, which is valid in a list of either style."""
+def with_rows(text: str, rows: Sequence[Mapping[str, object]]) -> str:
+    """Append rows, in the style that the list is written in."""
     newline = "\r\n" if "\r\n" in text else "\n"
     document = _parse(text)
     if document is None:
@@ -50,20 +62,27 @@ def with_rows(text: str, rows: Sequence[str]) -> str:
             end += len(newline)
     elif document.flow_style:
         end = document.value[-1].end_mark.index
-        return text[:end] + "".join(f", {row}" for row in rows) + text[end:]
+        return text[:end] + "".join(f", {_dump(row, flow=True)}" for row in rows) + text[end:]
     else:
         start = end = document.end_mark.index
         indent = " " * document.start_mark.column
     before = text[:start]
     if before and not before.endswith("\n"):
         before += newline
-    return before + "".join(f"{indent}- {row}{newline}" for row in rows) + text[end:]
+    return before + "".join(indent + line + newline for line in _dump(rows, flow=False).split("\n")) + text[end:]
 
 
 def without_rows(text: str, unwanted: Callable[[Node], bool]) -> str:
     while (document := _parse(text)) and (row := next(filter(unwanted, document.value), None)):
         text = _cut_from_flow(text, document, row) if document.flow_style else _cut_from_block(text, document, row)
     return text
+
+
+def _dump(value: object, *, flow: bool) -> str:
+    text = yaml.dump(
+        value, Dumper=_Dumper, default_flow_style=flow, allow_unicode=True, sort_keys=False, width=math.inf
+    )
+    return text.rstrip("\n")
 
 
 def _cut_from_flow(text: str, document: SequenceNode, row: Node) -> str:

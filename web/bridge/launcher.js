@@ -9,7 +9,8 @@ const LONGEST_DELAY_MS = 30_000;
 /** A service that lived this long was healthy, and its death starts the back-off afresh. */
 const HEALTHY_MS = 60_000;
 const LOG_BYTES = 10 * 2 ** 20;
-const LAST_WORDS_BYTES = 1500;
+const LAST_WORDS_BYTES = 8000;
+const LAST_WORDS_LINES = 3;
 
 export class Launcher {
   /** Why the service that was last started is gone. */
@@ -92,11 +93,13 @@ function withoutCredentials(env) {
 }
 
 /**
+ * The end of the log, without the indented frames of a traceback.
  * @param {number} log
  * @param {number} start
  */
 function lastWords(log, start) {
   const tail = Buffer.alloc(LAST_WORDS_BYTES);
   const length = readSync(log, tail, { position: Math.max(start, fstatSync(log).size - tail.length) });
-  return tail.toString("utf8", 0, length).trim();
+  const lines = tail.toString("utf8", 0, length).match(/^\S.*/gm) ?? [];
+  return lines.slice(-LAST_WORDS_LINES).join("\n");
 }
