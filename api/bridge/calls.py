@@ -28,13 +28,20 @@ QueueChoice = Annotated[QueueKind | None, BeforeValidator(lambda kind: None if k
 
 
 class Wording(Input):
-    """What the model may say about a todo. A check command or a permission is not among it, and is refused."""
+    """What the model may say about a todo. Anything else is refused, so that it never believes it has set more."""
 
     model_config = ConfigDict(extra="forbid")
 
     note: f.Note = ""
     queue: QueueChoice = None
     workspace: f.PathText = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _leaves_the_users_fields_alone(cls, given: Any) -> Any:
+        if isinstance(given, dict) and given.keys() & {"check", "permission"}:
+            raise PydanticCustomError("forbidden", "only the user can set a check command or a permission")
+        return given
 
 
 class Step(Wording):

@@ -16,6 +16,7 @@ from dsh_queue.actors.rules import fields as f
 from dsh_queue.actors.rules.commands import Input, validate
 from dsh_queue.actors.rules.record import Json, to_dict
 from dsh_queue.actors.system import System
+from dsh_queue.api.bodies import json_object
 from dsh_queue.api.bridge import tool
 from dsh_queue.api.bridge.calls import Call
 from dsh_queue.api.bridge.handover import Bridge, Handover
@@ -51,7 +52,7 @@ async def proof() -> Json:
 @blueprint.post("/hello")
 async def hello() -> Response:
     """Take DSH's address. The answer never ends, so each side sees at once when the other goes."""
-    greeting = validate(Hello, await request.get_json(force=True, silent=True))
+    greeting = validate(Hello, await json_object())
     response = Response(_heartbeats(system(), _handover(), greeting), content_type="application/x-ndjson")
     response.timeout = None
     return response
@@ -86,4 +87,4 @@ async def run_tool() -> Json:
 
 
 async def _call() -> Call:
-    return validate(Call, await request.get_json(force=True, silent=True))
+    return validate(Call, await json_object())

@@ -13,6 +13,8 @@ window.__ModuleLoader__.load({
     const PAGES = "dsh-todo-queue/";
     const HEALTH = "dsh-queue-bridge/health";
     const HEALTH_EVERY_MS = 1500;
+    /** A session that turns up later than this no longer takes the user away from what they are doing. */
+    const LISTING_MS = 30_000;
     /** Below this width DSH's sidebar is a drawer over the main area. */
     const DRAWER_WIDTH = 1024;
     /** Holds the composer, or the approval box or question that takes its place. */
@@ -138,17 +140,17 @@ window.__ModuleLoader__.load({
      * @param {Page} ctx
      */
     function sessionOpener(ctx) {
-      let wanted = "";
+      let wanted = { id: "", until: 0 };
       // DSH throws on a session that its page has not listed yet.
       const openOnceListed = () => {
-        const id = wanted;
-        if (!Object.hasOwn(ctx.sessions.list.getSnapshot().byId, id)) return;
-        wanted = "";
+        const { id, until } = wanted;
+        if (Date.now() > until || !Object.hasOwn(ctx.sessions.list.getSnapshot().byId, id)) return;
+        wanted = { id: "", until: 0 };
         queueMicrotask(() => ctx.uiWorkspace.openSession(id));
       };
       /** @param {string} id */
       const open = (id) => {
-        wanted = id;
+        wanted = { id, until: Date.now() + LISTING_MS };
         openOnceListed();
       };
       const followAddress = () => {
