@@ -1,13 +1,26 @@
-"""How a route reaches the actors."""
+"""How a route reaches the actors, and the rest of the running service."""
 
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import cast
 
+import trio
 from quart import current_app
 
 from dsh_queue.actors.system import System
 
-SYSTEM = "dsh_queue.system"
+
+@dataclass(frozen=True, kw_only=True)
+class Context:
+    system: System
+    embedded_login: Callable[[], str] = str
+    """The address that logs a browser in to the embedded DSH; empty while none is running."""
+    closing: trio.Event = field(default_factory=trio.Event)
+
+
+def context() -> Context:
+    return cast(Context, current_app.extensions["dsh_queue"])
 
 
 def system() -> System:
-    return cast(System, current_app.extensions[SYSTEM])
+    return context().system

@@ -11,6 +11,8 @@ from typing import NamedTuple
 PREFIX = "/dsh-todo-queue/"
 TOKEN_FILE = "token"
 SERVICE_FILE = "service.json"
+LINK_FILE = "link.json"
+LOG_FILE = "service.log"
 
 
 class ServiceAddress(NamedTuple):
@@ -31,3 +33,11 @@ def find_service(home: Path) -> ServiceAddress | None:
         return ServiceAddress(url, (home / TOKEN_FILE).read_text("utf-8").strip())
     except (OSError, ValueError, KeyError, TypeError):
         return None
+
+
+def write_private(path: Path, text: str) -> None:
+    """Replace a file in one step with one that only its owner can read."""
+    draft = path.with_name(f"{path.name}.new")
+    draft.touch(0o600)
+    draft.write_text(text, "utf-8")
+    draft.replace(path)

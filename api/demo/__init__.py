@@ -1,0 +1,54 @@
+"""`--demo`: the real DSH, a scripted model and two small projects, all in a folder that is deleted afterwards."""
+
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from dsh_queue.actors.dsh.launch import scripted_environment
+from dsh_queue.actors.dsh.scripted_model import ScriptedModel
+from dsh_queue.actors.rules.commands import CreateMany, NewTodo
+from dsh_queue.api.demo.projects import JOBS, PROJECTS
+from dsh_queue.api.demo.script import play
+
+# The user's own git settings could ask for a signature or run a hook.
+GIT = ["git", "-c", "user.name=demo", "-c", "user.email=demo@localhost", "-c", "core.hooksPath=no-hooks"]
+
+
+@dataclass(frozen=True)
+class Demo:
+    home: Path
+    directory: Path
+    """Where a todo goes if it names no directory."""
+    dsh_environment: dict[str, str]
+    todos: CreateMany
+
+
+@contextmanager
+def open_demo() -> Iterator[Demo]:
+    with (
+        tempfile.TemporaryDirectory(prefix="dsh-queue-demo-", ignore_cleanup_errors=True) as folder,
+        ScriptedModel(play) as model,
+    ):
+        root = Path(folder).resolve()
+        for name, files in PROJECTS.items():
+            _make_project(root / name, files)
+        todos = tuple(
+            NewTodo(
+                title=job.title, note=job.note, workspace=str(root / job.project), queue=job.queue, parked=job.parked
+            )
+            for job in JOBS
+        )
+        yield Demo(root / "home", root / JOBS[0].project, scripted_environment(model.url), CreateMany(todos=todos))
+
+
+def _make_project(directory: Path, files: dict[str, str]) -> None:
+    directory.mkdir()
+    for name, text in files.items():
+        (directory / name).write_bytes(text.encode())
+    if shutil.which("git"):  # without it, DSH still reports what its file tools changed
+        for step in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "Start the project"]):
+            subprocess.run([*GIT, *step], cwd=directory, check=True, capture_output=True)

@@ -1,0 +1,53 @@
+"""Hypercorn shields its writes from cancellation. A peer that never reads must still be got rid of."""
+
+from contextlib import asynccontextmanager
+
+import trio
+import trio.testing
+from quart import websocket
+from quart_trio import QuartTrio
+from wsproto import ConnectionType, WSConnection, events
+
+from dsh_queue.api import http_server
+from tests.support.waiting import DEADLINE
+
+
+@asynccontextmanager
+async def flooding_a_peer_that_never_reads():
+    """Yields the event that closes the server, and one that is set when the handler has ended."""
+    app, closing, sending, ended = QuartTrio(__name__), trio.Event(), trio.Event(), trio.Event()
+
+    @app.websocket("/")
+    async def flood():
+        try:
+            await websocket.accept()
+            sending.set()
+            await websocket.send("x" * 2**25)
+            await trio.sleep_forever()
+        finally:
+            ended.set()
+
+    listener = http_server.listen("127.0.0.1", 0)
+    async with await trio.open_tcp_stream(*listener.getsockname()) as peer, trio.open_nursery() as nursery:
+        nursery.start_soon(http_server.serve_http, app, listener, closing)
+        await peer.send_all(WSConnection(ConnectionType.CLIENT).send(events.Request("localhost", "/")))
+        await sending.wait()
+        await trio.testing.wait_all_tasks_blocked(0.05)
+        yield closing, ended
+
+
+async def test_it_is_dropped_after_a_while(monkeypatch):
+    monkeypatch.setattr(http_server, "STALL_SECONDS", 0.5)
+    async with flooding_a_peer_that_never_reads() as (closing, ended):
+        with trio.fail_after(DEADLINE):
+            await ended.wait()
+        closing.set()
+
+
+async def test_it_does_not_keep_the_server_from_closing(monkeypatch):
+    monkeypatch.setattr(http_server, "STALL_SECONDS", 2 * DEADLINE)
+    with trio.fail_after(DEADLINE) as deadline:
+        async with flooding_a_peer_that_never_reads() as (closing, ended):
+            assert not ended.is_set()
+            closing.set()
+    assert ended.is_set() and not deadline.cancel_called
