@@ -37,7 +37,8 @@ class _Header(NamedTuple):
     row: _Row
     delimiter: str
     is_first: bool
-    fits_next_row: bool
+    fits_rows_below: bool
+    """Most of them have as many cells as it has."""
 
     @property
     def known_columns(self) -> int:
@@ -52,12 +53,12 @@ def evident_header_line(text: str) -> int | None:
     only_known = header.known_columns == len(header.row.cells)
     if len(header.row.cells) == 1:
         return header.row.line if header.is_first else None
-    return header.row.line if only_known or header.fits_next_row else None
+    return header.row.line if only_known or header.fits_rows_below else None
 
 
 def read_rows(text: str) -> Listing:
     header = _find_header(text)
-    if header is None:
+    if header is None or "title" not in header.row.columns:
         raise Refusal(
             "bad-file", 'line 1: no "title" column. The header must name title, and may name note, workspace and queue'
         )
@@ -103,11 +104,15 @@ def _header_with(text: str, delimiter: str) -> _Header | None:
     with suppress(Refusal):  # what is wrong further down is reported when the rows are read
         rows.extend(islice(_rows(text, delimiter, strict=False), _ROWS_TO_SEARCH))
     headers = (
-        _Header(row, delimiter, index == 0, [len(row.cells)] == [len(below.cells) for below in rows[index + 1 :][:1]])
+        _Header(row, delimiter, index == 0, _mostly_as_wide(row, rows[index + 1 :]))
         for index, row in enumerate(rows)
-        if "title" in row.columns
+        if "title" in row.columns or (index == 0 and len(row.cells) > 1 and all(row.columns))
     )
     return max(headers, key=lambda header: header.known_columns, default=None)
+
+
+def _mostly_as_wide(header: _Row, rows: list[_Row]) -> bool:
+    return 2 * sum(len(row.cells) == len(header.cells) for row in rows) > len(rows)
 
 
 def _rows(text: str, delimiter: str, *, strict: bool) -> Iterator[_Row]:

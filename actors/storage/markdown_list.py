@@ -6,13 +6,14 @@ so that the model reads the user's own words and markup.
 
 import re
 import textwrap
+from collections.abc import Iterator
 
 from markdown_it import MarkdownIt
 
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.storage.listing import Listing, excerpt
 
-_SPACE = r"[ \t\u00a0\u3000]"
+_SPACE = r"[ \t\u3000]"
 _BOX = rf"(?:\[{_SPACE}?[xX✓✔√]?{_SPACE}?\](?![(\[:])|[☐□⬜☑☒✅✓✔]\ufe0f?)"
 _BULLET = "|".join(
     [
@@ -31,9 +32,9 @@ _TICK = re.compile("[xX✓✔√☑☒✅]")
 _HEADING = re.compile(rf"{_SPACE}*+(?:#{{1,6}}(?:{_SPACE}|$)|{_RULER})")
 _FRONT_MATTER = re.compile(r"---\n\w[\w-]*:.*?\n---$", re.DOTALL | re.MULTILINE)
 _INDENT = re.compile(rf"{_SPACE}*")
+_DEEPEST_ITEM = 8
 
-# Without the rule for indented code, a list is a list however far it is indented.
-_BLOCKS = MarkdownIt("commonmark", {"maxNesting": 200}).disable(["code", "inline", "reference"])
+_BLOCKS = MarkdownIt("commonmark").disable(["inline", "reference"])
 
 
 def first_item_line(text: str) -> int | None:
@@ -69,7 +70,7 @@ def read_items(text: str) -> Listing:
     lines = _lines(text)
     _refuse_if_too_many(lines)
     listing = Listing()
-    for token in _BLOCKS.parse("\n".join(map(_as_commonmark, lines))):
+    for token in _BLOCKS.parse("\n".join(_outline(lines))):
         if token.map is None:
             continue
         start, end = token.map
@@ -108,18 +109,29 @@ def _lines(text: str) -> list[str]:
     """The lines, with front matter blanked so that the rest keep their numbers."""
     if front := _FRONT_MATTER.match(text):
         text = "\n" * front[0].count("\n") + text[front.end() :]
-    return text.split("\n")
+    return [line.rstrip() for line in text.split("\n")]
 
 
-def _as_commonmark(line: str) -> str:
-    """Only the shape matters to the parser. With every bullet as "- ", two spaces nest under any of them."""
-    item = _ITEM.match(line)
-    return _with_plain_indent(f"{item['indent']}- item" if item else line)
+def _outline(lines: list[str]) -> Iterator[str]:
+    """The lines in the shape that CommonMark expects, which is all that the parser is asked about.
+
+    The list is moved to the margin. Every bullet becomes "- ", so that two spaces nest under any of them.
+    """
+    shapes = [
+        _with_plain_indent(f"{item['indent']}- item" if (item := _ITEM.match(line)) else line).expandtabs(4)
+        for line in lines
+    ]
+    margin = min((shape.index("-") for shape in shapes if shape.lstrip() == "- item"), default=0)
+    for shape in shapes:
+        text = shape.lstrip(" ")
+        indent = max(len(shape) - len(text) - margin, 0)
+        # Past its limit on nesting, the parser would take the rest of the file for part of this item.
+        yield " " * indent + ("text" if text == "- item" and indent > _DEEPEST_ITEM else text)
 
 
 def _with_plain_indent(line: str) -> str:
     rest = _INDENT.sub("", line, count=1)
-    return line.removesuffix(rest).replace("\u00a0", " ").replace("\u3000", "  ") + rest
+    return line.removesuffix(rest).replace("\u3000", "  ") + rest
 
 
 def _is_ticked(item: re.Match[str]) -> bool:

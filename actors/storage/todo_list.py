@@ -16,7 +16,10 @@ _SUFFIXES: dict[str, Format] = {
     ".tsv": "csv",
     ".json": "board",
 }
-_JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
+_MOST_LINES = 500_000
+# A whole list in a code block, as it is copied from a chat.
+_FENCED = re.compile(r"(?P<above>\s*+)```+\w* *(?P<inside>\n.*)\n```+", re.DOTALL)
+_JSON_START = re.compile(r'\s*+(\[\s*+)?\{\s*+"')
 
 
 def decode(data: bytes) -> str:
@@ -55,5 +58,9 @@ def parse_list(text: str, list_format: ListFormat) -> Listing:
 
 
 def _tidy(text: str) -> str:
-    # Pasted text can bring a byte-order mark along too.
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    """Take off what copying and pasting adds. Every line keeps its number."""
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\u00a0", " ")
+    if text.count("\n") > _MOST_LINES:
+        raise Refusal("too-many", f"a list may have {_MOST_LINES:,} lines at most")
+    fenced = _FENCED.fullmatch(text.rstrip())
+    return fenced["above"] + fenced["inside"] if fenced else text

@@ -25,7 +25,11 @@ _DELAY = re.compile(r"\+?(?:(?P<days>\d+)d)?(?:(?P<hours>\d+)h)?(?:(?P<minutes>\
 def _complete_id(ctx: typer.Context, incomplete: str) -> list[tuple[str, str]]:
     with suppress(Refusal):
         todos = Client(ctx.params.get("home")).todos(100, idPrefix=incomplete)["todos"]
-        return [(short_id(todo["id"]), line(todo["title"][:60]).plain) for todo in todos]
+        spellings = [(todo, [short_id(todo["id"]), todo["id"].removeprefix("todo-"), todo["id"]]) for todo in todos]
+        return [
+            (next((name for name in names if name.startswith(incomplete)), todo["id"]), line(todo["title"][:60]).plain)
+            for todo, names in spellings
+        ]
     return []
 
 

@@ -9,6 +9,7 @@ from contextlib import suppress
 from rich.text import Text
 from typer import BadParameter
 
+from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.rounds import Round
 from dsh_queue.actors.rules.views import TodoView
 from dsh_queue.api.cli import options as o
@@ -146,8 +147,7 @@ class _Progress:
         if not mirror.is_live:
             self._report(Text(_LOST), lasting=True)
             return False
-        # Frames leave out older accepted todos. If it was deleted instead, asking for it is refused.
-        todo = mirror.todos.get(self._todo_id) or self._client.find(self._todo_id)
+        todo = mirror.todos.get(self._todo_id) or self._fetch()
         is_over = todo.status not in ("pending", "running")
         elapsed = wording.duration(time.time() * 1000 - todo.started_at) if todo.status == "running" else ""
         self._report(_progress_of(todo), elapsed, lasting=is_over)
@@ -156,6 +156,12 @@ class _Progress:
                 self._needs_shown.add(need.need_id)
                 say_need(self._client, todo, need, stderr=True)
         return is_over
+
+    def _fetch(self) -> TodoView:
+        """Frames leave out the older accepted todos, as well as those that were deleted."""
+        for todo in self._client.todos(1, idPrefix=self._todo_id)["todos"]:
+            return read_as(TodoView, todo)
+        raise Refusal("unknown-id", f"{wording.short_id(self._todo_id)} was removed")
 
     def _report(self, progress: Text, elapsed: str = "", *, lasting: bool) -> None:
         errors = console(stderr=True)

@@ -1,0 +1,193 @@
+"""Lists as people save them give the same todos as a clean one, or a refusal that names the line."""
+
+import csv
+import io
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from dsh_queue.actors.rules.refusal import Refusal
+from dsh_queue.actors.storage.todo_list import decode, format_of, parse_list
+
+TODOS = [("Fix the login test", "It fails on CI.\n- try twice"), ("整理文档", "")]
+MARKDOWN = "- Fix the login test\n  It fails on CI.\n  - try twice\n- 整理文档\n"
+CSV = 'title,note\nFix the login test,"It fails on CI.\n- try twice"\n整理文档,\n'
+
+
+def listing(text, name=""):
+    text = decode(text if isinstance(text, bytes) else text.encode())
+    return parse_list(text, format_of(text, name))
+
+
+def read(text, name=""):
+    return [(todo.title, todo.note) for todo in listing(text, name).todos]
+
+
+def titles(text, name=""):
+    return [title for title, _ in read(text, name)]
+
+
+def refusal_of(text, name=""):
+    with pytest.raises(Refusal) as caught:
+        listing(text, name)
+    return caught.value
+
+
+@pytest.mark.parametrize("clean", [MARKDOWN, CSV], ids=["markdown", "csv"])
+@pytest.mark.parametrize(
+    "saved",
+    [
+        pytest.param(lambda text: text, id="clean"),
+        pytest.param(lambda text: "\ufeff" + text, id="bom"),
+        pytest.param(lambda text: text.replace("\n", "\r\n"), id="crlf"),
+        pytest.param(lambda text: text.replace("\n", "\r"), id="cr"),
+        pytest.param(lambda text: f"\n \n{text}\n\n", id="blank-rows"),
+        pytest.param(lambda text: text.rstrip(), id="no-last-newline"),
+        pytest.param(lambda text: text.replace(" ", "\u00a0"), id="no-break-spaces"),
+        pytest.param(lambda text: f"```text\n{text}```\n", id="fenced"),
+        pytest.param(lambda text: f"Tonight\n\n{text}", id="title-above"),
+    ],
+)
+def test_the_way_a_file_was_saved_changes_nothing(clean, saved):
+    assert read(saved(clean)) == TODOS
+
+
+@pytest.mark.parametrize(
+    "bullet", ["* ", "+ ", "• ", "•", "– ", "\uf0b7\t", "1. ", "12) ", "1、", "（1）", "- [ ] ", "-[] ", "[ ] ", "☐ "]
+)
+def test_any_bullet_makes_an_item(bullet):
+    assert read(f"{bullet}Fix the login test\n  It fails on CI.\n  - try twice\n{bullet}整理文档") == TODOS
+
+
+@pytest.mark.parametrize("indent", ["  ", "    ", "\t", "\u3000", ""])
+def test_a_note_may_be_indented_in_any_way(indent):
+    assert read(f"- One\n{indent}first  \n{indent}second\n- Two") == [("One", "first\nsecond"), ("Two", "")]
+
+
+def test_a_list_may_be_indented_as_a_whole():
+    assert read("# Tonight\n\n    - One\n      more\n    - Two") == [("One", "more"), ("Two", "")]
+
+
+@pytest.mark.parametrize("ticked", ["- [x] ", "* [X] ", "1. [x] ", "- [✓] ", "☑ ", "- ✅ "])
+def test_a_ticked_item_is_skipped_with_its_note(ticked):
+    found = listing(f"- [ ] Open\n{ticked}Done\n  - [ ] part of it\n- [ ] Open too")
+    assert [(todo.title, todo.line) for todo in found.todos] == [("Open", 1), ("Open too", 4)]
+    assert found.remarks == ["line 2: ticked, so skipped: Done"]
+
+
+def test_headings_and_front_matter_are_skipped_and_prose_is_reported():
+    found = listing(
+        "---\ntags:\n  - work\n---\n# Week\nSome thoughts.\n\nAPI\n---\n- One\nWeb:\n- Two\n\n* * *", "a.md"
+    )
+    assert [(todo.title, todo.note, todo.line) for todo in found.todos] == [("One", "", 10), ("Two", "", 12)]
+    assert found.remarks == [
+        "line 6: not a list item, so skipped: Some thoughts.",
+        "line 11: not a list item, so skipped: Web:",
+    ]
+
+
+def test_markup_and_code_reach_the_todo_as_written():
+    text = "- [x](http://example.test) is **dead** &amp; gone\n\n  ```yaml\n  - a:\n      b: 1\n  ```\n- Next"
+    assert read(text) == [
+        ("[x](http://example.test) is **dead** &amp; gone", "```yaml\n- a:\n    b: 1\n```"),
+        ("Next", ""),
+    ]
+
+
+def test_a_deep_outline_does_not_swallow_the_items_after_it():
+    assert titles("".join(f"{'  ' * depth}- level {depth}\n" for depth in range(60)) + "- Next") == ["level 0", "Next"]
+
+
+def test_plain_text_is_one_todo_a_line():
+    lines = ["-v is broken", "#12 again", "1.5 is out", "Fix the header, title, and footer", "title", "a\u2028b"]
+    assert titles("# Tonight\n" + "\n\n  ".join(lines)) == lines
+
+
+def test_an_item_that_mentions_columns_is_not_a_header():
+    assert titles("- add id, title, note\n- drop a, b, c") == ["add id, title, note", "drop a, b, c"]
+
+
+def test_a_stray_bullet_in_plain_text_is_asked_about():
+    text = "One\nTwo\n- Three\nFour"
+    assert refusal_of(text).message.startswith("line 3: this is a list item, but most lines are not")
+    assert [todo.title for todo in parse_list(text, "text").todos] == ["One", "Two", "Three", "Four"]
+
+
+@pytest.mark.parametrize("name", ["", "todos.CSV", "todos.txt"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "title,note,workspace,queue\nOne,more,/srv/a,global\n",
+        "Title;Note;Workspace;Queue\nOne;more;/srv/a;Global\n",
+        "sep=;\nTITLE;NOTE;WORKSPACE;QUEUE\n;;;\nOne;more;/srv/a;global\n;;;\n",
+        "queue\tworkspace\tnotes\ttitle\nglobal\t/srv/a\tmore\tOne\n",
+        'Title,,,\n,,,\n"title", "note", workspace , queue\n"One", "more", /srv/a , global\n',
+        ",title,note,workspace,queue,owner,\n,One,more,/srv/a,global,me,\n",
+        "标题,备注,目录,队列\nOne,more,/srv/a,global\n",
+        "| Title | Note | Workspace | Queue |\n|---|:--|---|---|\n| One | more | /srv/a | global |\n",
+    ],
+)
+def test_tables_as_spreadsheets_save_them(text, name):
+    (todo,) = listing(text, name).todos
+    assert (todo.title, todo.note, todo.workspace, todo.queue) == ("One", "more", "/srv/a", "global")
+
+
+def test_a_sheet_of_one_column_may_hold_commas():
+    assert titles('Title\nOne, two; three\n"Say ""hi"""') == ["One, two; three", 'Say "hi"']
+
+
+def test_columns_that_are_not_read_are_reported():
+    assert listing("title,check,permission\nOne,make,full").remarks == [
+        "line 1: columns that are not read: check, permission"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "code", "message"),
+    [
+        ("- One\n- " + "x" * 501, "", "too-long", "line 2: title: is 501 characters long; the limit is 500"),
+        ("- One\n  " + "x" * 50_001, "", "too-long", "line 1: note: is 50,001 characters long"),
+        ("One\nT\0wo", "", "bad-text", "line 2: title: holds a NUL"),
+        ('title,note\nOne,"a\nb"\n,orphan', "", "blank", "line 4: title: must not be blank"),
+        ("title,queue\nOne,nightly", "", "invalid", 'line 2: queue must be "workspace" or "global", not "nightly"'),
+        ("title,note\nOne,a,b", "", "bad-file", 'line 2: "b" is under no column'),
+        ('title,note\nOne,"never closed\nTwo,b', "", "bad-file", "line 2: unexpected end of data"),
+        ("title,Title\na,b", "", "bad-file", 'line 1: there is more than one "title" column'),
+        ("task,owner\nOne,me", "a.csv", "bad-file", 'line 1: no "title" column'),
+        ("note,queue\nOne,global", "", "bad-file", 'line 1: no "title" column'),
+        ("- [x] Done", "", "bad-file", "no todos found; line 1: ticked"),
+        ("", "", "bad-file", "no todos found"),
+        ("One\n整理".encode("gbk"), "", "bad-file", "line 2: the file is not UTF-8"),
+        ("One".encode("utf-16"), "", "bad-file", "line 1: the file is not UTF-8"),
+        ("- x\n" * 5_001, "", "too-many", "line 5001: the limit is 5,000"),
+        ("\n" * 500_001, "", "too-many", "a list may have 500,000 lines"),
+        ("title\n" + "x\n" * 5_001, "", "too-many", "line 5002: the limit is 5,000"),
+    ],
+    ids=lambda value: repr(value)[:24],
+)
+def test_a_refusal_names_the_line(text, name, code, message):
+    refusal = refusal_of(text, name)
+    assert (refusal.code, refusal.message[: len(message)]) == (code, message)
+
+
+cells = st.text('ab ,;"|\t\n-中', max_size=12).map(str.strip)
+
+
+@settings(derandomize=True, max_examples=100, deadline=None, database=None)
+@given(st.lists(st.tuples(cells.map("t{}".format), cells), min_size=1, max_size=5), st.sampled_from(",;\t"))
+def test_whatever_a_spreadsheet_writes_is_read_back(rows, delimiter):
+    saved = io.StringIO()
+    csv.writer(saved, delimiter=delimiter).writerows([("title", "note"), *rows])
+    assert read(saved.getvalue()) == rows
+
+
+@settings(derandomize=True, max_examples=200, deadline=None, database=None)
+@given(st.lists(st.sampled_from([*'\n\n-* \t",;|#>a', "[x]", "[ ]", "title", "note", "```", "1.", "---"])).map("".join))
+def test_any_text_gives_todos_from_its_own_lines_or_a_refusal(text):
+    try:
+        found = listing(text)
+    except Refusal as refusal:
+        assert refusal.message.startswith(("line ", "no todos found"))
+    else:
+        assert all(todo.title and 1 <= todo.line <= text.count("\n") + 1 for todo in found.todos)
