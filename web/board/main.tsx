@@ -1,1 +1,25 @@
+import { render } from "preact";
+import { App } from "./pages/App";
+import { listenForShortcuts } from "./pages/keyboard";
+import { applyAppearance } from "./state/appearance";
+import { drawAttention } from "./state/attention";
+import { followChoices } from "./state/choices";
+import { followHost } from "./state/host";
+import { goLive } from "./state/live";
+import { startNavigation } from "./state/navigation";
 import "./styles/base.css";
+import "./styles/controls.css";
+import "./styles/dialogs.css";
+import "./styles/board.css";
+import "./styles/cards.css";
+import "./styles/review.css";
+import "./styles/actors.css";
+
+followHost();
+applyAppearance();
+startNavigation();
+followChoices();
+drawAttention();
+listenForShortcuts();
+goLive();
+render(<App />, document.body);

@@ -1,0 +1,120 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { SendBackForm } from "../review/SendBackForm";
+import { accept, act } from "../state/actions";
+import { cursorId, openTodo, sendingBackId } from "../state/navigation";
+import { Button } from "../ui/Button";
+import { Dot, Icon } from "../ui/Icon";
+import type { Todo } from "../wire/types";
+import { t } from "../words";
+import { lastSegments } from "../words/format";
+import { MainAction, OpenSession, startSendBack, TodoMenu } from "./controls";
+import { draggedId, dropMark, startDrag } from "./drag";
+import { Needs } from "./Needs";
+import { Company, errorDetail, StatusLine } from "./StatusLine";
+
+function Grip({ todo }: { todo: Todo }) {
+  function onKeyDown(event: KeyboardEvent) {
+    const direction = ({ ArrowUp: "up", ArrowDown: "down" } as const)[event.key];
+    if (!direction) return;
+    event.preventDefault();
+    void act("move", { id: todo.id, direction });
+  }
+  return (
+    <button
+      type="button"
+      class="button quiet square grip"
+      aria-label={t().reorder}
+      title={t().reorder}
+      onPointerDown={(event) => startDrag(todo, event)}
+      onKeyDown={onKeyDown}
+    >
+      <Icon name="grip" />
+    </button>
+  );
+}
+
+function Buttons({ todo }: { todo: Todo }) {
+  if (todo.status === "review") {
+    return (
+      <div class="card-buttons">
+        <OpenSession id={todo.sessionId} />
+        <Button onPress={() => startSendBack(todo)}>{t().sendBack}</Button>
+        <Button onPress={() => accept(todo)}>
+          <Icon name="check" />
+          {t().accept}
+        </Button>
+      </div>
+    );
+  }
+  return (
+    <div class="card-buttons">
+      {(todo.status === "running" || todo.status === "failed") && <OpenSession id={todo.sessionId} />}
+      <MainAction todo={todo} />
+    </div>
+  );
+}
+
+/** A card that is moved from the keyboard stays in sight. */
+function useFollowsItsMove(todo: Todo) {
+  const card = useRef<HTMLElement>(null);
+  useLayoutEffect(() => {
+    if (card.current?.querySelector(":focus-visible")) card.current.scrollIntoView({ block: "nearest" });
+  }, [todo.position]);
+  return card;
+}
+
+/** `inLane`: among its own queue's todos, where it can be reordered. */
+export function Card({ todo, inLane }: { todo: Todo; inLane: boolean }) {
+  const card = useFollowsItsMove(todo);
+  const writing = todo.status === "review" && sendingBackId.value === todo.id;
+  const error = todo.status === "failed" ? errorDetail(todo) : "";
+  const classes = [
+    `card ${todo.status}`,
+    cursorId.value === todo.id && "current",
+    draggedId.value === todo.id && "dragged",
+    dropMark.value?.id === todo.id && `drop-${dropMark.value.edge}`,
+  ];
+  const closeBox = () => {
+    sendingBackId.value = "";
+    card.current?.querySelector<HTMLElement>(".card-title")?.focus({ preventScroll: true });
+  };
+
+  return (
+    <article
+      ref={card}
+      class={classes.filter(Boolean).join(" ")}
+      data-id={todo.id}
+      onFocusIn={() => (cursorId.value = todo.id)}
+    >
+      <Dot status={todo.needs.length ? "asking" : todo.status} />
+      <div class="card-text">
+        <button type="button" class="card-title" onClick={() => openTodo(todo.id)}>
+          <span>{todo.title}</span>
+        </button>
+        {todo.note && todo.status === "pending" && <p class="card-note">{todo.note.slice(0, 300)}</p>}
+        <p class="facts">
+          <span class="visually-hidden">{t().status[todo.status]}</span>
+          {(!inLane || todo.queue === "global") && <span class="place">{lastSegments(todo.workspace)}</span>}
+          <StatusLine todo={todo} />
+        </p>
+      </div>
+      {!writing && <Buttons todo={todo} />}
+      <div class="card-tools">
+        {inLane && todo.status === "pending" && <Grip todo={todo} />}
+        <TodoMenu todo={todo} />
+      </div>
+      <div class="card-extra">
+        {error && <p class="card-error">{error.slice(0, 600)}</p>}
+        <Company todo={todo} />
+        <Needs todo={todo} />
+        {writing && (
+          <SendBackForm todo={todo} onDone={closeBox}>
+            <Button look="quiet" onPress={closeBox}>
+              {t().cancel}
+            </Button>
+          </SendBackForm>
+        )}
+      </div>
+    </article>
+  );
+}

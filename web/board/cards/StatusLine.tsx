@@ -1,0 +1,86 @@
+import { live, now } from "../state/live";
+import { Caution } from "../ui/Caution";
+import type { Todo } from "../wire/types";
+import { lookUp, t } from "../words";
+import { duration, moment } from "../words/format";
+import { holdText } from "../words/holds";
+
+/** These step aside for the todos behind them. */
+const PASSED_OVER = ["parked", "scheduled", "after"];
+
+const placesByQueue = new WeakMap<readonly Todo[], Map<string, number>>();
+
+function todosAhead(todo: Todo): number {
+  const todos = live.value?.todosIn.get(todo.queueKey) ?? [];
+  if (!placesByQueue.has(todos)) {
+    const inLine = todos.filter(
+      ({ status, hold }) => status === "pending" && !PASSED_OVER.includes(hold?.reason ?? ""),
+    );
+    placesByQueue.set(todos, new Map(inLine.map(({ id }, place) => [id, place])));
+  }
+  return placesByQueue.get(todos)?.get(todo.id) ?? 0;
+}
+
+function Elapsed({ since }: { since: number }) {
+  return <span class="elapsed">{duration(now.value - since)}</span>;
+}
+
+function Waiting({ todo }: { todo: Todo }) {
+  if (todo.hold) return <span class="held">{holdText(todo.hold, live.value?.queues.get(todo.queueKey))}</span>;
+  const ahead = todosAhead(todo);
+  return <span>{ahead ? t().behind(ahead) : t().upNext}</span>;
+}
+
+function Doing({ todo: { needs, activity } }: { todo: Todo }) {
+  if (needs[0]) return <span class="attention">{t().asks[needs[0].kind]}</span>;
+  return (
+    <span class="doing">
+      {t().activity[activity?.kind ?? "starting"]} {activity?.detail && <code>{activity.detail}</code>}
+    </span>
+  );
+}
+
+/** What a todo is doing, or why it is not. */
+export function StatusLine({ todo }: { todo: Todo }) {
+  switch (todo.status) {
+    case "pending":
+      return <Waiting todo={todo} />;
+    case "running":
+      return (
+        <>
+          {todo.startedAt > 0 && <Elapsed since={todo.startedAt} />}
+          <Doing todo={todo} />
+        </>
+      );
+    case "review":
+      return (
+        <>
+          <span>{moment(todo.reviewAt || todo.updatedAt)}</span>
+          {todo.attempts > 1 && <span>{t().round(todo.attempts)}</span>}
+        </>
+      );
+    case "failed":
+      return <span class="bad">{lookUp(t().errors, todo.errorCode) ?? t().status.failed}</span>;
+    case "accepted":
+      return <span>{moment(todo.acceptedAt || todo.updatedAt)}</span>;
+  }
+}
+
+export function Company({ todo }: { todo: Todo }) {
+  return todo.company.length ? <Caution>{t().company(todo.company.length)}</Caution> : null;
+}
+
+/** For the other codes the service's sentence only repeats ours, and in English. */
+const TELLING_ERRORS = [
+  "check-failed",
+  "no-directory",
+  "dispatch-refused",
+  "model-error",
+  "blocked",
+  "server-fault",
+  "imported",
+];
+
+export function errorDetail({ error, errorCode }: Pick<Todo, "error" | "errorCode">): string {
+  return TELLING_ERRORS.includes(errorCode) || !lookUp(t().errors, errorCode) ? error : "";
+}

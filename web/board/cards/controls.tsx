@@ -1,0 +1,60 @@
+// The buttons and the menu that a todo has in each state, on its card and in its panel.
+import { act, moveToFront, remove, stop } from "../state/actions";
+import { feedbackDraft } from "../state/feedback";
+import { embedded, tellHost } from "../state/host";
+import { openTodoId, sendingBackId, showForm } from "../state/navigation";
+import { Button } from "../ui/Button";
+import { focusField } from "../ui/caret";
+import { MenuButton, type MenuItem } from "../ui/Menu";
+import type { Todo } from "../wire/types";
+import { t } from "../words";
+
+export function startSendBack(todo: Todo) {
+  if (!openTodoId.value) sendingBackId.value = todo.id;
+  focusField(feedbackDraft(todo.id).bind("note").name);
+}
+
+const sessionAddress = (id: string) => `dsh#todo-session=${encodeURIComponent(id)}`;
+
+export function OpenSession({ id }: { id: string }) {
+  if (!id) return null;
+  return embedded ? (
+    <Button look="quiet" onPress={() => tellHost({ type: "open-session", id })}>
+      {t().openSession}
+    </Button>
+  ) : (
+    <a class="button quiet" href={sessionAddress(id)} target="_blank" rel="noreferrer">
+      {t().openSession}
+    </a>
+  );
+}
+
+/** The one thing to do with a todo that is not in review. */
+export function MainAction({ todo }: { todo: Todo }) {
+  const { id, status } = todo;
+  if (status === "running") return <Button onPress={() => stop(todo)}>{t().stop}</Button>;
+  if (status === "failed") return <Button onPress={() => act("run", { id })}>{t().retry}</Button>;
+  if (status === "pending" && todo.parked)
+    return <Button onPress={() => act("patch", { id, parked: false })}>{t().release}</Button>;
+  return null;
+}
+
+function itemsFor(todo: Todo): MenuItem[] {
+  const { id, parked } = todo;
+  const inLine = [
+    { label: t().moveUp, run: () => act("move", { id, direction: "up" }) },
+    { label: t().moveDown, run: () => act("move", { id, direction: "down" }) },
+    { label: t().moveToFront, run: () => moveToFront(todo) },
+    { label: t().moveToEnd, run: () => act("move", { id, before: null }) },
+    { label: parked ? t().release : t().park, run: () => act("patch", { id, parked: !parked }) },
+  ];
+  return [
+    { label: t().edit, run: () => showForm({ kind: "edit", id }) },
+    ...(todo.status === "pending" ? inLine : [{ label: t().requeue, run: () => act("run", { id }) }]),
+    { label: t().delete, run: () => remove(todo), danger: true },
+  ];
+}
+
+export function TodoMenu({ todo }: { todo: Todo }) {
+  return todo.status === "running" ? null : <MenuButton items={() => itemsFor(todo)} />;
+}

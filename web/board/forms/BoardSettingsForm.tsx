@@ -1,0 +1,90 @@
+import { useState } from "preact/hooks";
+import { chosenLanguage, chosenTheme } from "../state/appearance";
+import { askForNotifications, canNotify, wantsNotifications } from "../state/attention";
+import { send } from "../state/commands";
+import { embedded } from "../state/host";
+import { boardView } from "../state/live";
+import { Draft } from "../state/stored";
+import { Field, NumberInput, Select, TextInput, Tick } from "../ui/fields";
+import { t } from "../words";
+import { FormSheet } from "./FormSheet";
+
+function NotificationsTick() {
+  const [denied, setDenied] = useState(false);
+
+  async function change(wanted: boolean) {
+    wantsNotifications.value = wanted;
+    setDenied(wanted && !(await askForNotifications()));
+  }
+
+  return (
+    <Tick
+      name="notifications"
+      label={t().notifications}
+      hint={canNotify ? (denied ? t().notificationsDenied : "") : t().notificationsUnavailable}
+      disabled={!canNotify}
+      value={wantsNotifications.value}
+      onChange={change}
+    />
+  );
+}
+
+function Appearance() {
+  const { themes } = t();
+  return (
+    <div class="field-row">
+      <Field label={t().language}>
+        <Select
+          name="language"
+          value={chosenLanguage.value}
+          onChange={(value) => (chosenLanguage.value = value)}
+          options={[
+            ["", themes[""]],
+            ["en", "English"],
+            ["zh", "中文"],
+          ]}
+        />
+      </Field>
+      <Field label={t().theme}>
+        <Select
+          name="theme"
+          value={chosenTheme.value}
+          onChange={(value) => (chosenTheme.value = value)}
+          options={[
+            ["", themes[""]],
+            ["light", themes.light],
+            ["dark", themes.dark],
+          ]}
+        />
+      </Field>
+    </div>
+  );
+}
+
+export function BoardSettingsForm() {
+  const settings = boardView.value?.settings;
+  if (!settings) return null;
+  const draft = new Draft("settings", { ...settings, maxRunning: String(settings.maxRunning) });
+
+  async function submit() {
+    const { maxRunning, nested, webhook } = draft.value;
+    await send("configure", { maxRunning: Number(maxRunning), nested, webhook });
+    draft.clear();
+  }
+
+  return (
+    <FormSheet label={t().settings} verb={t().save} submit={submit} discard={() => draft.clear()}>
+      <h3>{t().thisBrowser}</h3>
+      {!embedded && <Appearance />}
+      <NotificationsTick />
+      <h3>{t().board}</h3>
+      <Field label={t().maxRunning} hint={t().maxRunningHint}>
+        <NumberInput {...draft.bind("maxRunning")} placeholder={t().noLimit} />
+      </Field>
+      <Field label={t().webhook} hint={t().webhookHint}>
+        <TextInput {...draft.bind("webhook")} type="url" placeholder="https://" />
+      </Field>
+      <Tick {...draft.bind("nested")} label={t().nested} hint={t().nestedHint} />
+    </FormSheet>
+  );
+}

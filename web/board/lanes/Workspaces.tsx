@@ -1,0 +1,84 @@
+import { DirectoryButton, QueueSummary } from "../forms/DirectoryButton";
+import { GLOBAL, queueKeyOf } from "../state/board";
+import { shownDirectory } from "../state/choices";
+import { live } from "../state/live";
+import { directory } from "../state/navigation";
+import { Icon } from "../ui/Icon";
+import { t } from "../words";
+import { lastSegments, number } from "../words/format";
+import { Lane } from "./Lane";
+
+/** With more workspaces than this, the tabs give way to the switcher. */
+const MOST_TABS = 7;
+
+const choose = (path: string) => (directory.value = path);
+
+function Tabs({ paths }: { paths: string[] }) {
+  const names = paths.map((path) => lastSegments(path));
+  const isShared = (name: string) => names.indexOf(name) !== names.lastIndexOf(name);
+
+  function onKeyDown(event: KeyboardEvent) {
+    const step = { ArrowRight: 1, ArrowLeft: -1 }[event.key];
+    if (!step) return;
+    const tabs = (event.currentTarget as HTMLElement).querySelectorAll("button");
+    const tab = tabs[(paths.indexOf(shownDirectory.value) + step + paths.length) % paths.length];
+    tab?.focus();
+    tab?.click();
+  }
+
+  return (
+    <div class="tablist" role="tablist" aria-label={t().workspaces} onKeyDown={onKeyDown}>
+      {paths.map((path) => (
+        <button
+          key={path}
+          type="button"
+          role="tab"
+          class="tab"
+          title={path}
+          aria-selected={path === shownDirectory.value}
+          tabIndex={path === shownDirectory.value ? 0 : -1}
+          onClick={() => choose(path)}
+        >
+          <span class="tab-name">{lastSegments(path, isShared(lastSegments(path)) ? 2 : 1)}</span>
+          <QueueSummary path={path} />
+        </button>
+      ))}
+    </div>
+  );
+}
+
+export function Workspaces() {
+  const shown = shownDirectory.value;
+  const withQueues = [...(live.value?.queues.values() ?? [])].filter(({ key }) => key !== GLOBAL);
+  const paths = [...new Set([...withQueues.map(({ workspace }) => workspace), shown])].filter(Boolean);
+
+  const tabs =
+    paths.length > MOST_TABS ? (
+      <DirectoryButton look="button plain switcher" label={t().switchWorkspace} onPick={choose}>
+        <Icon name="folder" />
+        <span class="tab-name">{lastSegments(shown)}</span>
+        <span class="count">{t().ofWorkspaces(number(paths.length))}</span>
+        <Icon name="down" />
+      </DirectoryButton>
+    ) : (
+      <>
+        {paths.length > 0 && <Tabs paths={paths.sort((a, b) => lastSegments(a).localeCompare(lastSegments(b)))} />}
+        <DirectoryButton look="button quiet square" label={t().switchWorkspace} onPick={choose}>
+          <Icon name="add" />
+        </DirectoryButton>
+      </>
+    );
+
+  return (
+    <Lane
+      queueKey={queueKeyOf(shown)}
+      label={t().workspaces}
+      title={
+        <>
+          <h2 class="visually-hidden">{t().workspaces}</h2>
+          <div class="tabs">{tabs}</div>
+        </>
+      }
+    />
+  );
+}

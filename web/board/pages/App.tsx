@@ -1,0 +1,84 @@
+import { BoardSettingsForm } from "../forms/BoardSettingsForm";
+import { PasteForm } from "../forms/PasteForm";
+import { QueueSettingsForm } from "../forms/QueueSettingsForm";
+import { EditTodoForm, NewTodoForm } from "../forms/TodoForm";
+import { Lane } from "../lanes/Lane";
+import { Workspaces } from "../lanes/Workspaces";
+import { Panel } from "../review/Panel";
+import { GLOBAL } from "../state/board";
+import { boardView } from "../state/live";
+import { openForm, openTodoId, page, search } from "../state/navigation";
+import { Confirm } from "../ui/Confirm";
+import { Menu } from "../ui/Menu";
+import { Toast } from "../ui/Toast";
+import { t } from "../words";
+import { Actors } from "./Actors";
+import { Banners } from "./Banners";
+import { Header } from "./Header";
+import { Shortcuts } from "./keyboard";
+import { NeedsYou, SearchResults } from "./lists";
+
+function Page() {
+  const query = search.value.trim();
+  // The actors page does not wait for the board, which may be what is stuck.
+  if (page.value === "actors" && !query)
+    return (
+      <main key="actors" class="single wide">
+        <Actors />
+      </main>
+    );
+  if (!boardView.value) return <main />;
+  if (query)
+    return (
+      <main key="search" class="single">
+        <SearchResults query={query} />
+      </main>
+    );
+  if (page.value === "needs")
+    return (
+      <main key="needs" class="single">
+        <NeedsYou />
+      </main>
+    );
+  return (
+    <main key="board" class="lanes">
+      <Lane queueKey={GLOBAL} label={t().globalQueue} title={<h2>{t().globalQueue}</h2>} />
+      <Workspaces />
+    </main>
+  );
+}
+
+function OpenForm() {
+  const form = openForm.value;
+  switch (form?.kind) {
+    case "new":
+      return <NewTodoForm queue={form.queue} />;
+    case "paste":
+      return <PasteForm queue={form.queue} />;
+    case "edit":
+      return <EditTodoForm key={form.id} id={form.id} />;
+    case "queue-settings":
+      return <QueueSettingsForm queueKey={form.queueKey} />;
+    case "board-settings":
+      return <BoardSettingsForm />;
+    case "shortcuts":
+      return <Shortcuts />;
+    default:
+      return null;
+  }
+}
+
+export function App() {
+  const loaded = boardView.value !== undefined;
+  return (
+    <>
+      <Header />
+      <Banners />
+      <Page />
+      {loaded && openTodoId.value ? <Panel id={openTodoId.value} /> : <Toast />}
+      {loaded && <OpenForm />}
+      <Menu />
+      <Confirm />
+    </>
+  );
+}

@@ -1,0 +1,83 @@
+import { act, clearAccepted } from "../state/actions";
+import { STATUSES } from "../state/board";
+import { boardView, live, needsYou } from "../state/live";
+import { type Page, page, search, show, showForm } from "../state/navigation";
+import { TextInput } from "../ui/fields";
+import { Dot, Icon } from "../ui/Icon";
+import { MenuButton, type MenuItem } from "../ui/Menu";
+import { t } from "../words";
+import { number } from "../words/format";
+
+function PageButton({ to, label, count = 0 }: { to: Page; label: string; count?: number }) {
+  const current = page.value === to && !search.value.trim();
+  return (
+    <button type="button" class="tab" aria-current={current ? "page" : undefined} onClick={() => show(to)}>
+      {label} {count > 0 && <span class="badge">{number(count)}</span>}
+    </button>
+  );
+}
+
+function Totals() {
+  const stats = live.value?.stats;
+  if (!stats) return null;
+  return (
+    <ul class="totals" aria-label={t().totals}>
+      {STATUSES.map((status) => (
+        <li key={status}>
+          <Dot status={status} />
+          <strong>{number(stats[status])}</strong> <span>{t().status[status]}</span>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function Search() {
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.key === "Escape") search.value = "";
+    // Either way the keys go back to the list.
+    if (event.key === "Escape" || event.key === "Enter") (event.target as HTMLElement).blur();
+  }
+  return (
+    <label class="search" for="search">
+      <Icon name="search" />
+      <TextInput
+        id="search"
+        name="search"
+        type="search"
+        aria-label={t().search}
+        placeholder={t().search}
+        value={search.value}
+        onChange={(text) => (search.value = text)}
+        onKeyDown={onKeyDown}
+      />
+    </label>
+  );
+}
+
+function menuItems(): MenuItem[] {
+  const paused = boardView.value?.paused;
+  const accepted = live.value?.stats.accepted;
+  return [
+    { label: paused ? t().resumeBoard : t().pauseBoard, run: () => act(paused ? "resume" : "pause", {}) },
+    { label: t().settings, run: () => showForm({ kind: "board-settings" }) },
+    { label: t().shortcuts, run: () => showForm({ kind: "shortcuts" }) },
+    { label: t().actors.title, run: () => show("actors") },
+    ...(accepted ? [{ label: t().clearAllAccepted, run: () => clearAccepted(accepted), danger: true }] : []),
+  ];
+}
+
+export function Header() {
+  return (
+    <header class="header">
+      <h1>{t().boardName}</h1>
+      <nav>
+        <PageButton to="board" label={t().board} />
+        <PageButton to="needs" label={t().needsYou} count={needsYou.value.length} />
+      </nav>
+      <Totals />
+      <Search />
+      <MenuButton items={menuItems} />
+    </header>
+  );
+}

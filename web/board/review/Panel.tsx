@@ -1,0 +1,120 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { neighbour } from "../cards/CardList";
+import { MainAction, OpenSession, TodoMenu } from "../cards/controls";
+import { Needs } from "../cards/Needs";
+import { Company, StatusLine } from "../cards/StatusLine";
+import { ConnectionBanner } from "../pages/Banners";
+import { accept } from "../state/actions";
+import { feedbackDraft, hasFeedback } from "../state/feedback";
+import { findTodo } from "../state/live";
+import { cursorId, openTodo, pointAt } from "../state/navigation";
+import { useTodo } from "../state/useTodo";
+import { Button, IconButton } from "../ui/Button";
+import { Dialog } from "../ui/Dialog";
+import { Problem } from "../ui/Form";
+import { Dot } from "../ui/Icon";
+import { Toast } from "../ui/Toast";
+import type { Todo } from "../wire/types";
+import { t } from "../words";
+import { Rounds } from "./Rounds";
+import { SendBackForm } from "./SendBackForm";
+
+export function openNeighbour(id: string, step: 1 | -1) {
+  const todo = neighbour(id, step);
+  if (todo) openTodo(todo.id);
+}
+
+function Summary({ todo }: { todo: Todo }) {
+  const options = [
+    [t().check, todo.check],
+    [t().permission, todo.permission],
+    [t().agentPreset, todo.agentPreset],
+  ].filter(([, value]) => value);
+  return (
+    <div class="summary">
+      <h2>{todo.title}</h2>
+      <p class="facts">
+        <span>{todo.queue === "global" ? t().globalQueue : t().workspaceQueue}</span>
+        <span class="wraps">{todo.workspace}</span>
+        {options.map(([label, value]) => (
+          <span key={label} class="wraps">
+            {label} <code>{value}</code>
+          </span>
+        ))}
+      </p>
+      {todo.note && <p class="prose note">{todo.note}</p>}
+    </div>
+  );
+}
+
+function Contents({ id }: { id: string }) {
+  const { todo, error } = useTodo(id);
+  const body = useRef<HTMLElement>(null);
+  // So that the arrows and the space bar scroll, and the shortcuts are not typed into the box.
+  const focusBody = () => body.current?.focus({ preventScroll: true });
+  useLayoutEffect(focusBody, []);
+
+  return (
+    <div class="panel-frame">
+      <div class="panel-head">
+        {todo && (
+          <>
+            <Dot status={todo.needs.length ? "asking" : todo.status} />
+            <p class="facts">
+              <strong>{t().status[todo.status]}</strong>
+              <StatusLine todo={todo} />
+            </p>
+            <OpenSession id={todo.sessionId} />
+            <MainAction todo={todo} />
+            <TodoMenu todo={todo} />
+          </>
+        )}
+        <div class="panel-nav">
+          <IconButton icon="up" label={t().previous} onPress={() => openNeighbour(id, -1)} />
+          <IconButton icon="down" label={t().next} onPress={() => openNeighbour(id, 1)} />
+          <IconButton icon="close" label={t().close} onPress={() => close(id)} />
+        </div>
+      </div>
+      <ConnectionBanner />
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard has to be able to reach it */}
+      <section ref={body} class="panel-body" tabIndex={0} autofocus aria-label={todo?.title}>
+        {todo ? (
+          <>
+            <Summary todo={todo} />
+            <Company todo={todo} />
+            <Needs todo={todo} />
+            <Rounds todo={todo} />
+          </>
+        ) : (
+          <Problem error={error} />
+        )}
+      </section>
+      {todo?.status === "review" && (
+        <div class="panel-foot">
+          <SendBackForm todo={todo} onDone={focusBody}>
+            <Button look={hasFeedback(feedbackDraft(id).value) ? "plain" : "primary"} onPress={() => accept(todo)}>
+              {t().accept}
+            </Button>
+          </SendBackForm>
+        </div>
+      )}
+    </div>
+  );
+}
+
+/** Leave the cursor on the todo that was open last, which need not be the one that was opened. */
+function close(id: string) {
+  const todo = findTodo(id);
+  openTodo("");
+  if (todo && cursorId.value !== id) pointAt(todo);
+}
+
+/** One todo in full, with each of its rounds. */
+export function Panel({ id }: { id: string }) {
+  return (
+    <Dialog label={findTodo(id)?.title ?? t().boardName} look="panel" onClose={() => close(id)}>
+      <Contents key={id} id={id} />
+      <Toast />
+    </Dialog>
+  );
+}

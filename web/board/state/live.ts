@@ -1,0 +1,48 @@
+import { batch, computed, signal } from "@preact/signals";
+import { type Failure, get } from "../wire/http";
+import { subscribe } from "../wire/socket";
+import type { Frame, Todo } from "../wire/types";
+import { applyFrame, type Board, needingYou } from "./board";
+
+export const connection = signal<"connecting" | "online" | "offline" | "signed-out">("connecting");
+
+/** Null until the first snapshot. While offline it is the last thing we knew. */
+export const live = signal<Board | null>(null);
+export const dsh = computed(() => live.value?.dsh);
+export const boardView = computed(() => live.value?.board);
+export const needsYou = computed(() => (live.value ? needingYou(live.value) : []));
+
+const byId = new Map<string, Todo>();
+
+export const findTodo = (id: string) => (live.value ? byId.get(id) : undefined);
+
+let clockSkewMs = 0;
+
+/** The service's time, by the second. A phone's own clock may be minutes off. */
+export const now = signal(Date.now());
+
+function tick() {
+  now.value = Date.now() + clockSkewMs;
+}
+
+function onFrame(frame: Frame) {
+  batch(() => {
+    live.value = applyFrame(live.value, byId, frame);
+    connection.value = "online";
+    clockSkewMs = frame.now - Date.now();
+    if (frame.type === "snapshot") tick();
+  });
+}
+
+function onLost() {
+  if (connection.value !== "signed-out") connection.value = "offline";
+  // A websocket does not say why it was turned away; a plain request does.
+  get("/v1/board").catch((failure: Failure) => {
+    if (connection.value !== "online") connection.value = failure.code === "unauthorized" ? "signed-out" : "offline";
+  });
+}
+
+export function goLive() {
+  subscribe({ onFrame, onLost });
+  setInterval(tick, 1_000);
+}

@@ -1,0 +1,90 @@
+// Where the user is. All of it survives a reload.
+import { computed, effect, signal, untracked } from "@preact/signals";
+import type { QueueKind, Todo } from "../wire/types";
+import { directoryOf, GLOBAL } from "./board";
+import { context } from "./host";
+import { live } from "./live";
+import { stored } from "./stored";
+
+const PAGES = ["board", "needs", "actors"] as const;
+export type Page = (typeof PAGES)[number];
+
+export type Form =
+  | { kind: "new" | "paste"; queue: QueueKind }
+  | { kind: "edit"; id: string }
+  | { kind: "queue-settings"; queueKey: string }
+  | { kind: "board-settings" | "shortcuts" };
+
+export const page = signal<Page>("board");
+export const openTodoId = signal("");
+export const openForm = stored<Form | null>("form", null, "sessionStorage");
+export const search = stored("search", "", "sessionStorage");
+/** The workspace on show, which need not have a queue yet. */
+export const directory = stored("directory", "", "sessionStorage");
+/** The card that has its send-back box open. */
+export const sendingBackId = stored("sending-back", "", "sessionStorage");
+/** The card that the keyboard acts on. */
+export const cursorId = stored("cursor", "", "sessionStorage");
+
+export function show(next: Page) {
+  search.value = "";
+  cursorId.value = "";
+  page.value = next;
+}
+
+export function showForm(form: Form | null) {
+  openForm.value = form;
+}
+
+export function openTodo(id: string) {
+  openTodoId.value = id;
+}
+
+/** Put the cursor and the focus on a todo's card, on its own tab. */
+export function pointAt(todo: Todo) {
+  if (todo.queueKey !== GLOBAL) directory.value = directoryOf(todo.queueKey);
+  cursorId.value = todo.id;
+  // After the render: lists keep the cursor's row on the page, however far away it is.
+  queueMicrotask(() => {
+    const card = document.querySelector(".card.current");
+    card?.querySelector<HTMLElement>(".card-title")?.focus({ preventScroll: true });
+    card?.scrollIntoView({ block: "nearest" });
+  });
+}
+
+function readAddress() {
+  const fields = new URLSearchParams(location.hash.slice(1));
+  const named = PAGES.find((name) => name === fields.get("page"));
+  const id = fields.get("todo") ?? "";
+  page.value = named ?? "board";
+  openTodoId.value = id;
+}
+
+function writeAddress() {
+  const fields = new URLSearchParams();
+  if (page.value !== "board") fields.set("page", page.value);
+  if (openTodoId.value) fields.set("todo", openTodoId.value);
+  const hash = fields.toString();
+  // Replaced, not pushed: inside DSH the back button is DSH's.
+  history.replaceState(null, "", hash ? `#${hash}` : location.pathname + location.search);
+}
+
+export function startNavigation() {
+  readAddress();
+  addEventListener("hashchange", readAddress);
+  effect(writeAddress);
+
+  const sessionDirectory = computed(() => context.value?.cwd);
+  const followed = stored("followed-directory", "", "sessionStorage");
+  effect(() => {
+    const cwd = sessionDirectory.value;
+    if (cwd && cwd !== followed.peek()) directory.value = followed.value = cwd;
+  });
+
+  // Chosen once: a tab that changed by itself would send a half-typed todo to another directory.
+  effect(() => {
+    if (directory.value || !live.value) return;
+    const first = [...live.value.queues.values()].find((queue) => queue.key !== GLOBAL);
+    if (first) untracked(() => (directory.value = first.workspace));
+  });
+}

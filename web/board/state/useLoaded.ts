@@ -1,0 +1,24 @@
+import { useEffect, useState } from "preact/hooks";
+import { connection } from "./live";
+
+export interface Loaded<T> {
+  value?: T;
+  error?: unknown;
+}
+
+/** Fetch now, when `reasons` change, and after a reconnect. The last value stays on show meanwhile. */
+export function useLoaded<T>(load: () => Promise<T>, reasons: readonly unknown[]): Loaded<T> {
+  const [loaded, setLoaded] = useState<Loaded<T>>({});
+  const online = connection.value === "online";
+  useEffect(() => {
+    let wanted = true;
+    load().then(
+      (value) => wanted && setLoaded({ value }),
+      (error) => wanted && setLoaded((before) => ({ ...before, error })),
+    );
+    return () => {
+      wanted = false;
+    };
+  }, [online, ...reasons]);
+  return loaded;
+}

@@ -1,0 +1,74 @@
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { t } from "../words";
+import { IconButton } from "./Button";
+
+const GAP = 6;
+
+interface Props {
+  label: string;
+  look: string;
+  onClose: () => void;
+  /** Opens next to this element instead of in the middle. */
+  anchor?: HTMLElement;
+  children: ComponentChildren;
+}
+
+function placeBeside(dialog: HTMLElement, anchor: HTMLElement) {
+  const from = anchor.getBoundingClientRect();
+  const { offsetWidth: width, offsetHeight: height } = dialog;
+  const left = from.left + width < innerWidth - GAP && from.width > from.height ? from.left : from.right - width;
+  const top = from.bottom + height < innerHeight - 2 * GAP ? from.bottom + GAP : from.top - height - GAP;
+  dialog.style.left = `${Math.max(GAP, left)}px`;
+  dialog.style.top = `${Math.max(GAP, top)}px`;
+}
+
+/** Menus, pickers, forms and the todo's panel. The browser sees to stacking, Escape and keeping the focus inside. */
+export function Dialog({ label, look, onClose, anchor, children }: Props) {
+  const element = useRef<HTMLDialogElement>(null);
+  const pressedOutside = useRef(false);
+
+  useLayoutEffect(() => {
+    const dialog = element.current;
+    const opener = document.activeElement;
+    if (!dialog) return;
+    dialog.showModal();
+    if (anchor) placeBeside(dialog, anchor);
+    return () => {
+      dialog.close();
+      if (opener instanceof HTMLElement) opener.focus({ preventScroll: true });
+    };
+  }, [anchor]);
+
+  return (
+    // biome-ignore lint/a11y/useKeyWithClickEvents: Escape is the keyboard's way out
+    <dialog
+      ref={element}
+      class={anchor ? `anchored ${look}` : look}
+      aria-label={label}
+      onCancel={(event) => {
+        event.preventDefault();
+        onClose();
+      }}
+      // A text selection that is dragged out of the dialog also ends in a click on the backdrop.
+      onPointerDown={(event) => (pressedOutside.current = event.target === element.current)}
+      onClick={(event) => pressedOutside.current && event.detail < 2 && event.target === element.current && onClose()}
+    >
+      {children}
+    </dialog>
+  );
+}
+
+export function Sheet({ label, onClose, children }: Omit<Props, "look" | "anchor">) {
+  return (
+    <Dialog label={label} look="sheet" onClose={onClose}>
+      <div class="sheet-body">
+        <div class="sheet-head">
+          <h2>{label}</h2>
+          <IconButton icon="close" label={t().close} onPress={onClose} />
+        </div>
+        {children}
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,36 @@
+import type { ComponentChildren } from "preact";
+import { useRef, useState } from "preact/hooks";
+import { explain } from "../words";
+
+/** Runs one submission at a time and keeps its failure. Nothing is disabled meanwhile, as that would drop the focus. */
+export function useSubmission() {
+  const busy = useRef(false);
+  const [error, setError] = useState<unknown>(null);
+
+  async function run(submit: () => Promise<unknown>) {
+    if (busy.current) return;
+    busy.current = true;
+    setError(null);
+    await submit().catch(setError);
+    busy.current = false;
+  }
+
+  const onSubmit = (submit: () => Promise<unknown>) => (event: Event) => {
+    event.preventDefault();
+    void run(submit);
+  };
+  return { error, run, onSubmit };
+}
+
+export function Problem({ error }: { error: unknown }) {
+  if (!error) return null;
+  return (
+    <p class="problem" role="alert">
+      {explain(error)}
+    </p>
+  );
+}
+
+export function Actions({ children }: { children: ComponentChildren }) {
+  return <div class="form-actions">{children}</div>;
+}

@@ -1,0 +1,110 @@
+import type { ComponentChildren, InputHTMLAttributes, TextareaHTMLAttributes } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { restoreCaret } from "./caret";
+import { isComposing } from "./keys";
+
+export interface Bound<T> {
+  name: string;
+  value: T;
+  onChange: (value: T) => void;
+}
+
+type Extending<Attributes> = Bound<string> & Omit<Attributes, keyof Bound<string> | "ref" | "role">;
+
+function useCaret<Field extends HTMLInputElement | HTMLTextAreaElement>() {
+  const field = useRef<Field>(null);
+  useLayoutEffect(() => {
+    if (field.current) restoreCaret(field.current);
+  }, []);
+  return field;
+}
+
+type TextInputProps = Extending<InputHTMLAttributes<HTMLInputElement>> & { list?: string };
+
+export function TextInput({ onChange, onKeyDown, ...attributes }: TextInputProps) {
+  return (
+    <input
+      ref={useCaret<HTMLInputElement>()}
+      autocomplete="off"
+      {...(attributes as object)}
+      onInput={(event) => onChange(event.currentTarget.value)}
+      onKeyDown={(event) => {
+        if (!isComposing(event)) onKeyDown?.(event);
+        else if (event.key === "Enter") event.preventDefault();
+      }}
+    />
+  );
+}
+
+/** Text rather than `type="number"`, which hides its caret from us and changes under the mouse wheel. */
+export function NumberInput({ fractions, ...rest }: Bound<string> & { placeholder: string; fractions?: boolean }) {
+  const pattern = fractions ? "[0-9]*[.]?[0-9]+" : "[0-9]+";
+  return <TextInput {...rest} inputmode={fractions ? "decimal" : "numeric"} pattern={pattern} />;
+}
+
+/** Enter makes a new line; with Ctrl or ⌘ it submits the form. */
+export function TextArea({ onChange, ...attributes }: Extending<TextareaHTMLAttributes<HTMLTextAreaElement>>) {
+  return (
+    <textarea
+      ref={useCaret<HTMLTextAreaElement>()}
+      {...attributes}
+      onInput={(event) => onChange(event.currentTarget.value)}
+      onKeyDown={(event) => {
+        if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || isComposing(event)) return;
+        event.preventDefault();
+        event.currentTarget.form?.requestSubmit();
+      }}
+    />
+  );
+}
+
+export function Select<T extends string>({ name, value, onChange, options }: Bound<T> & { options: [T, string][] }) {
+  return (
+    <select name={name} value={value} onChange={(event) => onChange(event.currentTarget.value as T)}>
+      {options.map(([id, label]) => (
+        <option key={id} value={id}>
+          {label}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+interface Labelled {
+  label: string;
+  hint?: string;
+}
+
+export function Field({ label, hint, children }: Labelled & { children: ComponentChildren }) {
+  return (
+    <div class="field">
+      {/* biome-ignore lint/a11y/noLabelWithoutControl: the children are the control */}
+      <label>
+        <span class="field-label">{label}</span>
+        {children}
+      </label>
+      {hint && <p class="hint">{hint}</p>}
+    </div>
+  );
+}
+
+type TickProps = Bound<boolean> & Labelled & { radio?: boolean; disabled?: boolean };
+
+export function Tick({ name, value, onChange, label, hint, radio, disabled }: TickProps) {
+  const kind = radio ? ({ type: "radio" } as const) : ({ type: "checkbox" } as const);
+  return (
+    <label class="tick">
+      <input
+        {...kind}
+        name={name}
+        checked={value}
+        disabled={disabled}
+        onChange={(event) => onChange(event.currentTarget.checked)}
+      />
+      <span>
+        {label}
+        {hint && <span class="hint">{hint}</span>}
+      </span>
+    </label>
+  );
+}

@@ -1,0 +1,42 @@
+// Every address is relative to the page, so the board works wherever a proxy mounts it.
+import type { Action, Answer, Input, RefusalCode, Reply, Route } from "./types";
+
+const TIMEOUT_MS = 30_000;
+
+export type FailureCode = RefusalCode | "unreachable";
+
+/** A request that was refused, or whose answer never came. */
+export class Failure extends Error {
+  constructor(
+    readonly code: FailureCode,
+    detail = "",
+  ) {
+    super(detail);
+  }
+}
+
+// DSH's own login, or a proxy, may answer in place of the service, and not in JSON.
+const CODE_OF_STATUS: Record<number, FailureCode> = { 401: "unauthorized", 403: "forbidden", 413: "too-large" };
+
+async function request<T>(url: string, options: RequestInit = {}): Promise<T> {
+  const response = await fetch(url, { ...options, signal: AbortSignal.timeout(TIMEOUT_MS) }).catch(() => null);
+  const body = await response?.json().catch(() => null);
+  if (response?.ok && body) return body;
+  throw new Failure(body?.code ?? CODE_OF_STATUS[response?.status ?? 0] ?? "unreachable", body?.error);
+}
+
+/** Parameters fill the route's `{slots}`; the rest become the query. */
+export function get<Path extends Route>(route: Path, parameters: Record<string, string | number> = {}) {
+  const query = new URLSearchParams();
+  let path = route.slice(1);
+  for (const [name, value] of Object.entries(parameters)) {
+    if (path.includes(`{${name}}`)) path = path.replace(`{${name}}`, encodeURIComponent(value));
+    else query.set(name, String(value));
+  }
+  return request<Answer<Path>>(`${path}?${query}`);
+}
+
+export function post<Name extends Action>(action: Name, input: Input<Name>) {
+  const headers = { "Content-Type": "application/json" };
+  return request<Reply<Name>>(`v1/${action}`, { method: "POST", headers, body: JSON.stringify(input) });
+}

@@ -1,0 +1,31 @@
+import { language } from "../state/appearance";
+import { now } from "../state/live";
+import { t } from ".";
+
+/** The browser's own variant of the language, if it has one, so that 24-hour readers get a 24-hour clock. */
+const locale = () =>
+  navigator.languages.find((tag) => tag.match(/^\w+(-\w+)?$/) && tag.startsWith(language.value)) ?? language.value;
+
+export const number = (count: number) => count.toLocaleString("en");
+
+export function duration(milliseconds: number): string {
+  const seconds = Math.max(0, Math.round(milliseconds / 1000));
+  const minutes = Math.floor(seconds / 60);
+  const { hour, minute, second } = t().units;
+  if (minutes === 0) return `${seconds}${second}`;
+  if (minutes < 60) return `${minutes}${minute} ${seconds % 60}${second}`;
+  return `${Math.floor(minutes / 60)}${hour} ${minutes % 60}${minute}`;
+}
+
+/** The time, with as much of the date as differs from today's. */
+export function moment(at: number): string {
+  const date = new Date(at);
+  const today = new Date(now.peek());
+  const options: Intl.DateTimeFormatOptions = { hour: "numeric", minute: "2-digit" };
+  if (date.toDateString() !== today.toDateString()) Object.assign(options, { month: "short", day: "numeric" });
+  if (date.getFullYear() !== today.getFullYear()) options.year = "numeric";
+  return date.toLocaleString(locale(), options);
+}
+
+export const lastSegments = (path: string, count = 1) =>
+  path.split(/[\\/]/).filter(Boolean).slice(-count).join("/") || path;
