@@ -153,6 +153,7 @@ class Configure(ScopedCommand):
     max_review: f.Count = 0
     window: WindowInput | None = None
     check: f.CheckCommand = ""
+    check_limit_minutes: f.Minutes = 0
     time_limit_minutes: f.Minutes = 0
     pause_on_failure: f.Flag = False
     permission: f.Name = ""

@@ -1,5 +1,6 @@
 """What is true of a queue right now and is never stored: why it waits, and what its run is doing."""
 
+from dataclasses import replace
 from typing import Literal
 
 from dsh_queue.actors.rules.record import Millis, record
@@ -29,6 +30,12 @@ class Hold:
     todos: tuple[str, ...] = ()
     until: Millis = 0
     """When a `scheduled`, `window` or `provider` hold is next looked at."""
+
+    def continuing(self, earlier: object) -> "Hold":
+        """This hold, dated from when the wait for the same reason began."""
+        if isinstance(earlier, Hold) and earlier.reason == self.reason:
+            return replace(self, since=earlier.since)
+        return self
 
 
 @record

@@ -1,8 +1,10 @@
 """A round is one attempt at a todo: what was asked, and what came of it."""
 
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from dsh_queue.actors.rules.record import Millis, record
+from dsh_queue.actors.rules.todo import Todo
 
 Outcome = Literal["running", "completed", "failed", "stopped", "cancelled", "provider"]
 PromptKind = Literal["todo", "feedback", "interrupted", "check"]
@@ -79,21 +81,32 @@ class Round:
     number: int
     workspace: str
     session_id: str
+    title: str = ""
+    """The session's title."""
     new_session: bool = True
     prompts: tuple[Prompt, ...] = ()
     """The todo or its feedback, then any follow-ups. Each is saved here before DSH hears of it."""
     permission: str = ""
     agent_preset: str = ""
     check: str = ""
+    check_limit_ms: int = 0
     time_limit_ms: int = 0
+    feedback_count: int = 0
+    """How many pieces of the todo's feedback the prompt covers."""
     probe: bool = False
     """Started during a provider hold, to find out whether it is over."""
     started_at: Millis = 0
     sent_at: Millis = 0
     ended_at: Millis = 0
+    worked_ms: int = 0
+    """What the time limit counts: the time the session or the check was seen to be working."""
     waited_ms: int = 0
-    """Time spent waiting for the user or for DSH to return, which the time limit does not count."""
+    """The rest of the round: waiting for the user, for another session, or for DSH or this service to return."""
+    at_work: bool = False
+    """The model has been seen to answer, so the round may have changed things."""
+    interruptions: int = 0
     outcome: Outcome = "running"
+    """Set before `ended_at` when the round was halted and its session is still winding down."""
     error: str = ""
     error_code: str = ""
     reply: str = ""
@@ -103,6 +116,8 @@ class Round:
     checks: tuple[CheckResult, ...] = ()
     background_jobs: tuple[str, ...] = ()
     """Shell commands that were still running when the round ended."""
+    goal_blocked: str = ""
+    """Why a goal that the model set itself ended unmet."""
 
 
 @record
@@ -112,3 +127,15 @@ class Overlap:
     todo_id: str
     title: str
     paths: tuple[str, ...]
+
+
+def overlaps(own: Iterable[Round], later: Iterable[Round], todos: Mapping[str, Todo]) -> tuple[Overlap, ...]:
+    paths = {file.path for round_ in own for file in round_.files}
+    shared: dict[str, set[str]] = {}
+    for round_ in later:
+        shared.setdefault(round_.todo_id, set()).update(file.path for file in round_.files if file.path in paths)
+    return tuple(
+        Overlap(todo_id=todo_id, title=todos[todo_id].title, paths=tuple(sorted(both)))
+        for todo_id, both in shared.items()
+        if both and todo_id in todos
+    )

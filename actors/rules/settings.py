@@ -25,6 +25,8 @@ class QueueSettings:
     max_review: int = 0
     window: Window | None = None
     check: str = ""
+    check_limit_minutes: float = 0
+    """Zero means 30."""
     time_limit_minutes: float = 0
     pause_on_failure: bool = False
     permission: str = ""

@@ -1,0 +1,128 @@
+"""Routes commands and supervises the queues. Each command gets a task, so the board itself never waits for anyone."""
+
+import json
+import logging
+from contextlib import suppress
+from dataclasses import dataclass
+
+from dsh_queue.actors import queue
+from dsh_queue.actors.dsh.transport import Refused, Unreachable
+from dsh_queue.actors.neighbours import Neighbours
+from dsh_queue.actors.queue import Queue
+from dsh_queue.actors.rules import commands as c
+from dsh_queue.actors.rules import roster
+from dsh_queue.actors.rules.change import Change, Receipt
+from dsh_queue.actors.rules.deciding import decide
+from dsh_queue.actors.rules.record import Json, to_dict
+from dsh_queue.actors.rules.refusal import Refusal
+from dsh_queue.actors.rules.steering import scope_of
+from dsh_queue.actors.runtime.actor import Actor, Crashed
+from dsh_queue.actors.runtime.mailbox import Ask, Reply, ask
+from dsh_queue.actors.store import Committed
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Submit(Ask[Json]):
+    command: c.Command
+
+    @property
+    def label(self) -> str:
+        return type(self.command).__name__
+
+
+class Board(Actor[Submit | Committed]):
+    def __init__(self, near: Neighbours) -> None:
+        super().__init__("board", capacity=1024)
+        self.queues: dict[str, Queue] = {}
+        self._near = near
+        self._to_wake = {*near.ledger.lanes, *near.ledger.runs}
+        self._in_flight: dict[str, Reply[Json]] = {}
+
+    def describe(self) -> str:
+        board = self._near.ledger.board
+        condition = "paused" if board.paused else f"held: {board.hold.code}" if board.hold else "open"
+        return f"{condition}, {len(self.queues)} queues"
+
+    async def handle(self, message: Submit | Committed) -> None:
+        if isinstance(message, Submit):
+            self.children.start_soon(self._serve, message, name=f"command {message.label}")
+        else:
+            self._to_wake |= message.touched.queues
+
+    async def step(self) -> None:
+        ledger = self._near.ledger
+        for key in sorted(self._to_wake):
+            if key in self.queues or key in ledger.runs or not ledger.lane(key).is_settled:
+                self._queue(key).mailbox.signal(queue.LedgerChanged())
+        self._to_wake.clear()
+
+    def _queue(self, key: str) -> Queue:
+        if key not in self.queues or self.queues[key].retired:
+            self.queues[key] = Queue(key, self._near)
+            self.children.start_soon(self._supervise, self.queues[key], name=self.queues[key].name)
+        return self.queues[key]
+
+    async def _supervise(self, actor: Queue) -> None:
+        await actor.run_supervised()
+        if self.queues[actor.key] is actor:
+            del self.queues[actor.key]
+
+    async def _serve(self, submitted: Submit) -> None:
+        """Runs here and not in the caller's task, so a client that hangs up cannot leave a command half done."""
+        command, reply = submitted.command, submitted.reply
+        first = self._in_flight.setdefault(command.request_id, reply) if command.request_id else reply
+        try:
+            reply.give(await (self._once(command) if first is reply else first.wait()))
+        except Refusal as refusal:
+            reply.fail(refusal)
+        except Exception as error:
+            if not isinstance(error, Crashed):
+                log.exception("%s failed", submitted.label)
+            reply.fail(Refusal("internal", "dsh-queue met a fault of its own; its log has the details"))
+        finally:
+            if first is reply:
+                self._in_flight.pop(command.request_id, None)
+
+    async def _once(self, command: c.Command) -> Json:
+        store, request_id = self._near.store, command.request_id
+        if request_id and (earlier := await store.read(lambda database: database.receipt(request_id))):
+            answer: Json = json.loads(earlier)
+            if not answer["ok"]:
+                raise Refusal(answer["code"], answer["error"])
+            return answer
+        try:
+            return to_dict(await self._route(command))
+        except Refusal as refusal:
+            if request_id and not refusal.is_passing:
+                no = json.dumps({"ok": False, "code": refusal.code, "error": refusal.message})
+                with suppress(Refusal):
+                    await store.write(lambda _: Change(receipt=Receipt(request_id, self._near.world.now(), no)))
+            raise
+
+    async def _route(self, command: c.Command) -> c.Done:
+        near, key = self._near, ""
+        if isinstance(command, c.TodoCommand):
+            key = near.ledger.find(command.id).queue_key
+        elif isinstance(command, c.ScopedCommand):
+            key = scope_of(near.ledger, near.world, command)
+        if isinstance(command, c.Answer):
+            return await self._answer(key, command)
+        if key:
+            return await ask(self._queue(key).mailbox, queue.Execute(command))
+        return await near.store.decide(lambda ledger: decide(ledger, near.world, command))  # it may span queues
+
+    async def _answer(self, key: str, command: c.Answer) -> c.Done:
+        near = self._near
+        need = await ask(self._queue(key).mailbox, queue.FindNeed(command))
+        try:
+            await near.dsh.answer(need, command)
+        except Unreachable as error:
+            raise Refusal("offline", f"the answer may not have reached DSH: {error}") from None
+        except Refused as error:
+            raise Refusal("unknown-need", f"DSH did not take the answer: {error}") from None
+        await near.occupancy.mailbox.send(roster.Answered(need.need_id))  # DSH tells every client but the answerer
+        with suppress(Refusal):  # it has been answered, whether or not its receipt can be saved
+            await near.store.decide(lambda ledger: decide(ledger, near.world, command))
+        return c.Done()

@@ -1,0 +1,155 @@
+"""What the scheduler can ask of DSH. Every method may raise `Unreachable` or `Refused`."""
+
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+import trio
+
+from dsh_queue.actors.dsh import log, wire
+from dsh_queue.actors.dsh.history import History
+from dsh_queue.actors.dsh.stream import Stream
+from dsh_queue.actors.dsh.transport import Refused, Transport, Unreachable
+from dsh_queue.actors.dsh.wire import parse
+from dsh_queue.actors.rules.commands import Answer
+from dsh_queue.actors.rules.live import Activity, Choice, Need
+from dsh_queue.actors.rules.record import Json, Millis
+from dsh_queue.actors.rules.rounds import Prompt
+
+API_KEY = "DEEPSEEK_API_KEY"
+
+
+class Dsh:
+    def __init__(self, transport: Transport, real_path: Callable[[str], str]) -> None:
+        self.transport = transport
+        self.history = History(transport)
+        self._real_path = real_path
+        self._stream: Stream | None = None
+
+    @asynccontextmanager
+    async def connect(self) -> AsyncIterator[Stream]:
+        async with self.transport.connect() as socket:
+            self._stream = Stream(self.transport, socket, self._real_path)
+            try:
+                yield self._stream
+            finally:
+                self._stream = None
+
+    @property
+    def directories(self) -> Sequence[str]:
+        return tuple(self._stream.workspace_ids) if self._stream else ()
+
+    async def open_session(self, session_id: str, directory: str, agent_preset: str) -> None:
+        """Only for an id that has never run: for one that has, DSH would silently make another session."""
+        request = {"sessionId": session_id} | ({"agentPreset": agent_preset} if agent_preset else {})
+        created = parse(wire.Created, await self._request("session/create", request | await self._place(directory)))
+        if created.session_id != session_id:
+            raise Refused("session/conflict", "DSH opened a session other than the one asked for")
+
+    async def name_session(self, session_id: str, title: str) -> None:
+        with suppress(Refused):  # a todo is worth running under any name
+            await self._request("session/rename", {"sessionId": session_id, "title": title})
+
+    async def can_continue(self, session_id: str) -> bool:
+        """An archived session accepts a prompt, but then runs nothing."""
+        return session_id not in self._connected().archived and await self.history.projections(session_id) is not None
+
+    async def set_permission(self, session_id: str, preset: str) -> None:
+        args = {"agentId": session_id, "line": f"/permission {preset}", "submittedAttachments": []}
+        result = parse(wire.CommandAnswer, await self.transport.call("commands/execute", args)).result
+        if result.kind != "success":
+            raise Refused("permission", result.text)
+
+    async def prompt(self, session_id: str, prompt: Prompt) -> None:
+        content = [{"type": "text", "text": prompt.text}]
+        request = {"requestId": prompt.request_id, "sessionId": session_id, "mode": "queue", "content": content}
+        await self._request("session/prompt", request)
+
+    async def withdraw(self, session_id: str, prompt: Prompt) -> None:
+        """Take a prompt out of the inbox, where a cancel or a crash leaves it to run before the next one."""
+        state = await self.history.projections(session_id) or wire.Projections()
+        for message in state.values.inbox.next_turn:
+            if message.source.rpc_id == prompt.request_id:
+                request = {"sessionId": session_id, "itemId": message.id, "action": {"kind": "remove"}}
+                await self._request("session/updateQueue", request)
+
+    async def cancel(self, session_id: str, subagents: Iterable[tuple[str, str]]) -> None:
+        """Cancelling a session leaves its background subagents running, so each is interrupted too."""
+        for child, parent in subagents:
+            with suppress(Refused):  # it has just ended
+                args = {"childSessionId": child, "parentSessionId": parent, "mode": "continuable"}
+                await self.transport.call("subagents/interruptByParent", args)
+        with suppress(Refused):  # it is not loaded, so it is not running
+            await self._request("session/cancel", {"sessionId": session_id})
+
+    async def answer(self, need: Need, answer: Answer) -> None:
+        value: object = "allowed-once" if answer.decision == "allow" else "rejected"
+        if need.kind == "question":
+            value = {
+                "answers": [
+                    each.model_dump(exclude=None if each.custom else {"custom"}) for each in answer.answers or ()
+                ]
+            }
+        outcome = {"kind": "result", "value": value}
+        args = {"clientId": self._connected().client_id, "eventId": need.need_id, "outcome": outcome}
+        await self.transport.call("$events/result", args)
+
+    @asynccontextmanager
+    async def following(
+        self, session_id: str, since: Millis, listener: Callable[[Activity, bool], None]
+    ) -> AsyncIterator[None]:
+        """Tell `listener` what the session is doing, and whether that shows the model answering."""
+
+        def hear(event: wire.Event) -> None:
+            if event.time >= since and (activity := log.activity(event)):
+                listener(activity, log.shows_an_answer(event))
+
+        stream = self._connected()
+        stream_id = await stream.follow(session_id, hear)
+        try:
+            yield
+        finally:
+            with suppress(Unreachable), trio.CancelScope(shield=True):
+                await stream.unfollow(stream_id)
+
+    async def has_key(self) -> bool | None:
+        try:
+            found = await self.transport.call("credentials/describe", {"refs": [API_KEY]})
+            return parse(wire.Credential, found.get(API_KEY)).configured
+        except Refused:
+            return None
+
+    async def permissions(self) -> tuple[Choice, ...]:
+        return await self._choices("permissionPresets/catalog")
+
+    async def agent_presets(self) -> tuple[Choice, ...]:
+        return await self._choices("agentPresets/list")
+
+    async def _choices(self, endpoint: str) -> tuple[Choice, ...]:
+        found = parse(wire.Presets, await self.transport.call(endpoint, {}))
+        return tuple(
+            Choice(id=each.id or each.value, label=each.name or each.id or each.value, description=each.description)
+            for each in found.options + found.presets
+        )
+
+    async def _place(self, directory: str) -> Json:
+        """A session is listed under its workspace only if it is created there."""
+        if known := self._connected().workspace_ids.get(directory):
+            return {"workspaceId": known}
+        try:
+            workspace = parse(
+                wire.WorkspaceNews, await self._request("workspace/create", {"path": directory})
+            ).workspace
+        except Refused as refusal:
+            if refusal.code != "not-loaded":  # as in DeepSeek's wheel, when it is started without our repair
+                raise
+            workspace = None
+        return {"workspaceId": workspace.workspace_id} if workspace else {"cwd": directory}
+
+    async def _request(self, endpoint: str, request: Json) -> Any:
+        return await self.transport.call(endpoint, {"request": request})
+
+    def _connected(self) -> Stream:
+        if self._stream is None:
+            raise Unreachable("DSH is not connected.")
+        return self._stream

@@ -1,0 +1,108 @@
+"""Learning what happened from a session's log. Nothing here wakes a session."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from dsh_queue.actors.dsh import log, wire
+from dsh_queue.actors.dsh.transport import Transport
+from dsh_queue.actors.dsh.wire import Event, parse
+from dsh_queue.actors.rules.rounds import Diff, FileDiff, Hunk
+from dsh_queue.actors.rules.transcript import Transcript
+
+DIFF_FILES = 500
+DIFF_CHARACTERS = 4_000_000
+
+
+class History:
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
+
+    async def projections(self, session_id: str) -> wire.Projections | None:
+        value = await self._transport.call("session/projections", {"request": {"sessionId": session_id}})
+        return parse(wire.Projections, value) if value else None
+
+    async def transcript(self, session_id: str, request_id: str) -> Transcript | None:
+        """None if DSH has no such session."""
+        state = await self.projections(session_id)
+        if state is None:
+            return None
+        events = await self._since(lambda event: log.delivers(event, request_id), session_id, state)
+        if not events:
+            return Transcript()
+        reading = log.Reading.of(events, request_id)
+        transcript, inbox = reading.transcript, state.values.inbox
+        if any(message.source.rpc_id == request_id for message in inbox.next_turn):
+            return replace(transcript, prompt="queued")
+        # A subagent's report waits in the inbox for a moment before it wakes the parent, or for good if DSH died then.
+        more = any(message.source.kind == "subagent-settled" for message in inbox.next_turn + inbox.next_step)
+        for child in sorted(reading.unreported_children):
+            more = more or not await self._has_finished(child, parent_id=session_id)
+        return replace(transcript, more_to_come=transcript.more_to_come or more)
+
+    async def command(self, session_id: str, parent_id: str, call_id: str) -> str:
+        """The tool call that an approval refers to, in full."""
+        state = await self.projections(session_id) or wire.Projections()
+        events = await self._since(
+            lambda event: log.command_in(event, call_id) is not None, session_id, state, parent_id
+        )
+        return (log.command_in(events[0], call_id) or "") if events else ""
+
+    async def diff(self, session_id: str, changes: tuple[int, ...]) -> Diff:
+        files: list[FileDiff] = []
+        room, cut = DIFF_CHARACTERS, False
+        for seq in changes:
+            turn = {"sessionId": session_id, "seq": seq}
+            found = await self._transport.get("changes.summary", turn)
+            summary = parse(wire.ChangeSummary, found) if found else None  # DSH forgets them when it restarts
+            listed = summary.files[: DIFF_FILES - len(files)] if summary else []
+            cut = cut or summary is None or len(listed) < max(summary.total, len(summary.files))
+            for index, file in enumerate(listed):
+                found = await self._transport.get("changes.diff", turn | {"index": index})
+                files.append(_file_diff(file, parse(wire.FileChange, found) if found else None, room))
+                room -= sum(map(_size, files[-1].hunks))
+        return Diff(files=tuple(files), cut=cut or any(file.omitted in ("too-large", "unavailable") for file in files))
+
+    async def _has_finished(self, session_id: str, *, parent_id: str) -> bool:
+        """For a subagent that left no report in its parent's inbox: its caller waited for it, or DSH died under it."""
+        state = await self.projections(session_id) or wire.Projections()
+        events = await self._since(lambda event: event.type in ("turn/start", "turn/end"), session_id, state, parent_id)
+        return bool(events) and events[0].type == "turn/end" and log.turn_end(events[0]).kind != "interrupted"
+
+    async def _since(
+        self, is_first: Callable[[Event], bool], session_id: str, state: wire.Projections, parent_id: str = ""
+    ) -> list[Event]:
+        """The log from the latest event that `is_first` accepts; empty if there is none."""
+        address = {"kind": "session", "sessionId": session_id}
+        if parent_id:
+            mode = state.values.subagent.mode if state.values.subagent else "continuable"
+            address = {"kind": "subagent", "parentSessionId": parent_id, "childSessionId": session_id, "mode": mode}
+        newest_first: list[Event] = []
+        before = state.as_of_seq + 1
+        while before > 0:
+            request = {"address": address, "throughSeq": state.as_of_seq, "beforeSeq": before}
+            page = parse(wire.Page, await self._transport.call("session/page", {"request": request}))
+            for event in reversed(page.events):
+                newest_first.append(event)
+                if is_first(event):
+                    return newest_first[::-1]
+            before = page.events[0].seq if page.has_more and page.events else 0
+        return []
+
+
+def _size(hunk: Hunk) -> int:
+    return sum(map(len, hunk.lines))
+
+
+def _file_diff(file: wire.ChangedFile, change: wire.FileChange | None, room: int) -> FileDiff:
+    diff = FileDiff(path=file.path, added=file.added, deleted=file.deleted)
+    if change is None:
+        return replace(diff, omitted="unavailable")
+    if change.kind != "text":
+        return replace(diff, omitted="binary" if change.kind == "binary" else "too-large")
+    hunks: list[Hunk] = []
+    for found in change.hunks:
+        hunk = Hunk(**found.model_dump(exclude={"lines"}), lines=tuple(found.lines))
+        if (room := room - _size(hunk)) < 0:
+            return replace(diff, hunks=tuple(hunks), omitted="too-large")
+        hunks.append(hunk)
+    return replace(diff, hunks=tuple(hunks))

@@ -1,0 +1,209 @@
+"""A real DSH, over HTTP and one websocket."""
+
+import json
+import logging
+import math
+import os
+import uuid
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import httpx
+import trio
+import trio_websocket
+
+from dsh_queue.actors.dsh.transport import Refused, Socket, Unreachable
+from dsh_queue.actors.dsh.wire import CallAnswer, parse
+from dsh_queue.actors.rules.record import Json, from_json, record, to_json
+from dsh_queue.actors.rules.refusal import Refusal
+
+log = logging.getLogger(__name__)
+
+CALL_SECONDS = 60
+HEARTBEAT_SECONDS = 10
+LARGEST_FRAME = 256 * 2**20
+LOGGED_OUT = (
+    "DSH did not accept the login. Start dsh-queue with --dsh and the address that DSH printed, token included."
+)
+
+
+@record
+class SavedLink:
+    """The cookie outlives DSH's restarts, which the launch token does not."""
+
+    url: str = ""
+    public_url: str = ""
+    cookie: str = ""
+
+
+class HttpTransport:
+    def __init__(self, link_file: Path) -> None:
+        self._file = link_file
+        self._link = _read_link(link_file)
+        self._token = ""
+        self._logged_out = False
+        # Node closes an idle connection after 5 s, and a request sent into that close would be a lost reply.
+        limits = httpx.Limits(max_connections=None, max_keepalive_connections=8, keepalive_expiry=3)
+        self._http = httpx.AsyncClient(timeout=CALL_SECONDS, limits=limits, trust_env=False)
+
+    async def aclose(self) -> None:
+        await self._http.aclose()
+
+    @property
+    def public_url(self) -> str:
+        return self._link.public_url or self._link.url
+
+    def point_at(self, launch_url: str, public_url: str = "") -> bool:
+        """Use the address that DSH printed from now on. Returns whether anything about it is new."""
+        address, before = _web_address(launch_url), (self._link, self._token)
+        url = _without_secrets(address)
+        cookie = self._link.cookie if url == self._link.url else ""
+        public = _without_secrets(_web_address(public_url)) if public_url else ""
+        self._link, self._token = SavedLink(url=url, public_url=public, cookie=cookie), address.params.get("token", "")
+        return (self._link, self._token) != before
+
+    @asynccontextmanager
+    async def connect(self) -> AsyncIterator[Socket]:
+        await self._log_in()
+        url = httpx.URL(self._link.url).join("api/remote.mux")
+        with _network_errors():
+            stream = await _open_stream(url)
+        # The websocket is never closed politely: a ping that crosses our close frame makes trio-websocket raise a stray
+        # Cancelled into the enclosing nursery. Cancelling its reader and dropping the stream cannot.
+        try:
+            async with trio.open_nursery() as nursery:
+                with _network_errors(), trio.fail_after(CALL_SECONDS):
+                    connection = await trio_websocket.wrap_client_stream(
+                        nursery,
+                        stream,
+                        url.netloc.decode(),
+                        url.raw_path.decode(),
+                        extra_headers=[(b"cookie", self._link.cookie.encode())],
+                        # With a full queue the library stops answering pings, and DSH drops a peer that misses two.
+                        message_queue_size=math.inf,  # type: ignore[arg-type]
+                        max_message_size=LARGEST_FRAME,
+                    )
+                nursery.start_soon(self._heartbeat, connection, name="heartbeat")
+                yield _WebSocket(connection)
+                nursery.cancel_scope.cancel()
+        finally:
+            await trio.aclose_forcefully(stream)
+
+    async def call(self, endpoint: str, args: Json) -> Any:
+        body = {"type": "client-request", "rpcId": str(uuid.uuid4()), "method": endpoint, "payload": {"args": args}}
+        answer = await self._request("POST", endpoint, json=body)
+        if answer is None:
+            raise Refused("not-loaded", f"this DSH does not offer {endpoint}")
+        result = parse(CallAnswer, answer).result
+        if result.error:
+            raise Refused(result.error.code, result.error.message)
+        return result.value
+
+    async def get(self, endpoint: str, query: Json) -> Any:
+        return await self._request("GET", endpoint, params=query)
+
+    async def _request(self, method: str, endpoint: str, **content: Any) -> Any:
+        with _network_errors():
+            url, headers = f"{self._link.url}api/{endpoint}", {"cookie": self._link.cookie}
+            response = await self._http.request(method, url, headers=headers, **content)
+        if response.status_code == 404:
+            return None
+        if response.status_code == 401:
+            self._logged_out = True
+            raise Unreachable(LOGGED_OUT)
+        if response.status_code in (502, 503, 504):  # a proxy in front of DSH, which may have passed the request on
+            raise Unreachable(f"DSH answered HTTP {response.status_code}")
+        try:
+            return response.raise_for_status().json()
+        except (httpx.HTTPStatusError, ValueError):
+            raise Refused("unreadable", f"DSH answered {endpoint} with HTTP {response.status_code}") from None
+
+    async def _log_in(self) -> None:
+        if not self._link.url:
+            raise Unreachable("Waiting for DSH to start.")
+        self._logged_out = False
+        if self._token:  # a stale token is no loss while the cookie it once bought is good
+            with _network_errors():
+                response = await self._http.get(self._link.url, params={"token": self._token})
+            if cookie := response.headers.get("set-cookie", "").partition(";")[0]:
+                self._link = replace(self._link, cookie=cookie)
+                _save_link(self._file, self._link)
+        if not self._link.cookie:
+            raise Unreachable(LOGGED_OUT)
+
+    async def _heartbeat(self, connection: trio_websocket.WebSocketConnection) -> None:
+        while not self._logged_out:
+            await trio.sleep(HEARTBEAT_SECONDS)
+            with _network_errors(), trio.fail_after(3 * HEARTBEAT_SECONDS):
+                await connection.ping()
+        raise Unreachable(LOGGED_OUT)
+
+
+class _WebSocket:
+    def __init__(self, connection: trio_websocket.WebSocketConnection) -> None:
+        self._connection = connection
+
+    async def send(self, frame: Json) -> None:
+        # A send cancelled half-way would corrupt the stream that every run shares.
+        with _network_errors(), trio.fail_after(1, shield=True):
+            await self._connection.send_message(json.dumps(frame))
+
+    async def receive(self) -> Json:
+        with _network_errors():
+            frame: Json = json.loads(await self._connection.get_message())
+        return frame
+
+
+@contextmanager
+def _network_errors() -> Iterator[None]:
+    try:
+        yield
+    except trio_websocket.ConnectionRejected as error:
+        raise Unreachable(
+            LOGGED_OUT if error.status_code == 401 else f"DSH answered HTTP {error.status_code}"
+        ) from None
+    except (trio_websocket.ConnectionClosed, trio.BrokenResourceError, trio.ClosedResourceError):
+        raise Unreachable("The connection to DSH was lost.") from None
+    except (OSError, httpx.TransportError, trio_websocket.HandshakeError, trio.TooSlowError) as error:
+        raise Unreachable(f"DSH does not answer ({type(error).__name__}).") from None
+
+
+async def _open_stream(url: httpx.URL) -> trio.SocketStream | trio.SSLStream[trio.SocketStream]:
+    if url.scheme == "https":
+        return await trio.open_ssl_over_tcp_stream(url.host, url.port or 443, https_compatible=True)
+    return await trio.open_tcp_stream(url.host, url.port or 80)
+
+
+def _web_address(text: str) -> httpx.URL:
+    refusal = Refusal("invalid", "DSH's address must look like http://127.0.0.1:3080/?token=...")
+    try:
+        url = httpx.URL(text.strip())
+    except httpx.InvalidURL:
+        raise refusal from None
+    if url.scheme not in ("http", "https") or not url.host or (url.port or 0) > 65_535:
+        raise refusal
+    return url
+
+
+def _without_secrets(url: httpx.URL) -> str:
+    return str(url.copy_with(path=url.path.rstrip("/") + "/", query=None, fragment=None, userinfo=b""))
+
+
+def _read_link(file: Path) -> SavedLink:
+    try:
+        return from_json(SavedLink, file.read_bytes())
+    except (FileNotFoundError, ValueError):
+        return SavedLink()
+
+
+def _save_link(file: Path, link: SavedLink) -> None:
+    draft = file.with_suffix(".new")
+    try:
+        with open(draft, "w", encoding="utf-8", opener=lambda path, flags: os.open(path, flags, 0o600)) as out:
+            out.write(to_json(link))
+        draft.replace(file)
+    except OSError as error:
+        log.warning("could not save the link to DSH, so the next start will need its address again: %s", error)

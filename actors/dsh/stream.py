@@ -1,0 +1,170 @@
+"""One connection's streams, turned into events that say nothing of the wire."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import Any
+
+from dsh_queue.actors.dsh import wire
+from dsh_queue.actors.dsh.transport import Refused, Socket, Transport, Unreachable
+from dsh_queue.actors.dsh.wire import parse
+from dsh_queue.actors.rules import roster
+from dsh_queue.actors.rules.live import Need, Option, Question
+from dsh_queue.actors.rules.record import Json
+from dsh_queue.actors.rules.roster import Session, SessionEvent
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Baseline:
+    sessions: tuple[Session, ...]
+    meanwhile: tuple[SessionEvent, ...]
+    """What was heard while the list was being made. It wins, and must be applied before anything is decided."""
+
+
+@dataclass(frozen=True)
+class KeyChanged:
+    pass
+
+
+class Stream:
+    def __init__(self, transport: Transport, socket: Socket, real_path: Callable[[str], str]) -> None:
+        self._transport, self._socket, self._real_path = transport, socket, real_path
+        self.client_id = ""
+        self.workspace_ids: dict[str, str] = {}
+        """DSH's workspaces, by directory."""
+        self.archived: frozenset[str] = frozenset()
+        self._followers: dict[str, Callable[[wire.Event], None]] = {}
+        self._stream_ids = count()
+
+    async def begin(self) -> Baseline:
+        heard: list[SessionEvent | KeyChanged | None] = []
+        await self._open("control", "session/control")
+        await self._open("events", "$events")
+        while not self.client_id:
+            heard.append(self._translate(await self._socket.receive()))
+        listing = parse(wire.SessionList, await self._transport.call("session/list", {"_request": {}}))
+        sessions = [await self._with_goal(summary) for summary in listing.items]
+        # The first frame of a stream opened now comes after every event that the list may already reflect.
+        await self._open("workspaces", "workspace/follow")
+        frame: Json = {}
+        while frame.get("streamId") != "workspaces":
+            frame = await self._socket.receive()
+            heard.append(self._translate(frame))
+        return Baseline(tuple(sessions), tuple(event for event in heard if isinstance(event, SessionEvent)))
+
+    async def next_event(self) -> SessionEvent | KeyChanged:
+        while (event := self._translate(await self._socket.receive())) is None:
+            pass
+        return event
+
+    async def follow(self, session_id: str, listener: Callable[[wire.Event], None]) -> str:
+        stream_id = f"follow-{next(self._stream_ids)}"
+        self._followers[stream_id] = listener
+        request = {"address": {"kind": "session", "sessionId": session_id}, "maxMessages": 2}
+        await self._open(stream_id, "session/follow", request=request)
+        return stream_id
+
+    async def unfollow(self, stream_id: str) -> None:
+        del self._followers[stream_id]
+        await self._socket.send({"type": "cancel", "streamId": stream_id})
+
+    async def _open(self, stream_id: str, endpoint: str, **args: object) -> None:
+        await self._socket.send(
+            {"type": "open", "streamId": stream_id, "endpoint": endpoint, "payload": {"args": args}}
+        )
+
+    async def _with_goal(self, summary: wire.Summary) -> Session:
+        """A summary says whether a goal is active, but not whether it is armed."""
+        session = self._session(summary)
+        holder = summary.projections.values.goal if summary.projections else None
+        if not (summary.agent_available and holder and holder.goal and holder.goal.phase == "active"):
+            return session
+        try:
+            goal = parse(wire.Goal, await self._transport.call("goals/get", {"agentId": session.id}))
+        except Refused:
+            return session
+        return replace(session, goal_armed=goal.activation == "armed")
+
+    def _session(self, summary: wire.Summary) -> Session:
+        values = summary.projections.values if summary.projections else wire.Values()
+        directory = values.working_directory or summary.cwd
+        return Session(
+            id=summary.session_id,
+            directory=self._real_path(directory) if directory else "",
+            parent_id=(summary.parent_session_id or "") if summary.origin == "subagent" else "",
+            agent_preset=values.agent_preset or "",
+            running=summary.running,
+        )
+
+    def _translate(self, frame: Json) -> SessionEvent | KeyChanged | None:
+        try:
+            match frame:
+                case {"type": "item", "streamId": "events", "value": item}:
+                    return self._from_events(item)
+                case {"streamId": "events"}:
+                    raise Unreachable("DSH ended its event stream.")
+                case {"streamId": "control", "value": {"key": "workingDirectory", "value": str(directory)} as item}:
+                    return roster.Moved(item["sessionId"], self._real_path(wire.well_formed(directory)))
+                case {"type": "item", "streamId": "workspaces", "value": item}:
+                    self._note_workspaces(parse(wire.WorkspaceNews, item.get("value", item)))
+                case {"type": "item", "streamId": stream_id, "value": item} if stream_id in self._followers:
+                    for event in parse(wire.Page, item).events:
+                        self._followers[stream_id](event)
+        except Refused as error:
+            log.warning("ignored a frame: %s", error)
+        return None
+
+    def _from_events(self, item: Any) -> SessionEvent | KeyChanged | None:
+        match item:
+            case {"type": "ready", "clientId": str(client_id)}:
+                self.client_id = client_id
+            case {"event": "api-session/status", "args": [str(session_id), bool(running)]}:
+                return roster.Running(session_id, running)
+            case {"event": "api-session/added", "args": [summary]}:
+                return roster.Listed(self._session(parse(wire.Summary, summary)))
+            case {"event": "api-session/removed", "args": [str(session_id)]}:
+                return roster.Removed(session_id)
+            case {"event": "goal/activation-changed", "args": [change]}:
+                holder = parse(wire.GoalHolder, change)
+                return roster.GoalArmed(holder.session_id, bool(holder.goal and holder.goal.activation == "armed"))
+            case {"event": "credentials/record-updated" | "credentials/reference-updated"}:
+                return KeyChanged()
+            case {"type": "waterfall", "event": "approval/request" | "user-questions/request" as name}:
+                return roster.Asked(_need(parse(wire.Waterfall, item), is_approval=name == "approval/request"))
+            case {"type": "cancel", "eventId": str(event_id)}:
+                return roster.Answered(event_id)
+        return None
+
+    def _note_workspaces(self, news: wire.WorkspaceNews) -> None:
+        if news.type == "remove":
+            self.workspace_ids = {path: id_ for path, id_ in self.workspace_ids.items() if id_ != news.workspace_id}
+        for workspace in filter(None, (*news.items, news.workspace)):
+            self.workspace_ids[workspace.path] = workspace.workspace_id
+        if news.archived_session_ids is not None:
+            self.archived = frozenset(news.archived_session_ids)
+
+
+def _need(asked: wire.Waterfall, *, is_approval: bool) -> Need:
+    request = asked.request
+    return Need(
+        need_id=asked.event_id,
+        kind="approval" if is_approval else "question",
+        session_id=asked.agent_id,
+        call_id=request.call_id,
+        tool_name=request.tool_name,
+        reason=request.display_reason.get("en", request.reason),
+        reason_zh=request.display_reason.get("zh", ""),
+        questions=tuple(
+            Question(
+                id=question.id,
+                question=question.question,
+                detail=question.detail,
+                options=tuple(Option(label=each.label, description=each.description) for each in question.options),
+                multi_select=question.multi_select,
+            )
+            for question in request.questions
+        ),
+    )

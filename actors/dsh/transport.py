@@ -1,0 +1,38 @@
+"""The narrow protocol between the scheduler and one DSH host. The simulation stands in at this line."""
+
+from contextlib import AbstractAsyncContextManager
+from typing import Any, Protocol
+
+from dsh_queue.actors.rules.record import Json
+
+
+class Unreachable(Exception):
+    """No answer came. The request may or may not have been carried out."""
+
+
+class Refused(Exception):
+    """DSH answered, and said no."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(f"{message} ({code})")
+        self.code = code
+
+
+class Socket(Protocol):
+    async def send(self, frame: Json) -> None: ...
+
+    async def receive(self) -> Json: ...
+
+
+class Transport(Protocol):
+    @property
+    def public_url(self) -> str: ...
+
+    def point_at(self, launch_url: str, public_url: str = "") -> bool: ...
+
+    def connect(self) -> AbstractAsyncContextManager[Socket]: ...
+
+    async def call(self, endpoint: str, args: Json) -> Any: ...
+
+    async def get(self, endpoint: str, query: Json) -> Any:
+        """None when DSH has no such thing."""

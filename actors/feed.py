@@ -1,0 +1,133 @@
+"""The published view of the board. It never waits for a subscriber: one that falls behind gets a fresh snapshot."""
+
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import trio
+
+from dsh_queue.actors.dsh.client import Dsh
+from dsh_queue.actors.machine import Machine
+from dsh_queue.actors.rules.ledger import Ledger
+from dsh_queue.actors.rules.live import DshStatus, Live
+from dsh_queue.actors.rules.picture import Picture
+from dsh_queue.actors.rules.publication import Publication
+from dsh_queue.actors.rules.record import to_json
+from dsh_queue.actors.rules.refusal import Refusal
+from dsh_queue.actors.rules.views import TodoView
+from dsh_queue.actors.runtime.actor import Actor
+from dsh_queue.actors.runtime.mailbox import Ask, Mailbox, ask
+from dsh_queue.actors.store import Committed
+
+BACKLOG_FRAMES = 256
+BACKLOG_CHARACTERS = 4_000_000
+LARGEST_UPDATE = 2_000
+"""Rows. Past it a snapshot is sent instead, which is written a piece at a time and so never holds up the loop."""
+
+
+@dataclass(frozen=True)
+class LiveChanged:
+    key: str
+    live: Live
+
+
+@dataclass(frozen=True)
+class TakePicture(Ask[Picture]):
+    subscription: "Subscription | None" = None
+    """If given, it gets every update from this picture on."""
+
+
+@dataclass(frozen=True)
+class ViewTodo(Ask[TodoView]):
+    todo_id: str
+
+
+Message = Committed | LiveChanged | DshStatus | TakePicture | ViewTodo
+
+
+class Subscription:
+    def __init__(self, feed: Mailbox[Message], *, snapshots_only: bool) -> None:
+        self._feed, self._snapshots_only = feed, snapshots_only
+        self.in_step = False
+        """False while it is owed a snapshot, and so has no use for updates."""
+        self._backlog: deque[str] = deque()
+        self._characters = 0
+        self._news = trio.lowlevel.ParkingLot()
+
+    @property
+    def wants_updates(self) -> bool:
+        return self.in_step and not self._snapshots_only
+
+    async def next_frame(self) -> str:
+        while self.in_step and not self._backlog:
+            await self._news.park()
+        if self.in_step:
+            self._characters -= len(self._backlog[0])
+            return self._backlog.popleft()
+        pieces = []
+        for piece in (await ask(self._feed, TakePicture(self))).snapshot_json():
+            pieces.append(piece)
+            await trio.lowlevel.checkpoint()
+        return "".join(pieces)
+
+    def offer(self, update: str | None) -> None:
+        has_room = len(self._backlog) < BACKLOG_FRAMES and self._characters < BACKLOG_CHARACTERS
+        if update and has_room and self.wants_updates:
+            self._backlog.append(update)
+            self._characters += len(update)
+        else:
+            self._backlog.clear()
+            self.in_step, self._characters = False, 0
+        self._news.unpark()
+
+
+class Feed(Actor[Message]):
+    def __init__(self, ledger: Ledger, machine: Machine, dsh: Dsh, *, demo: bool) -> None:
+        super().__init__("feed", capacity=1024)
+        self._published = Publication(ledger, demo=demo)
+        self._machine, self._dsh = machine, dsh
+        self._subscriptions: set[Subscription] = set()
+        self._asks: list[TakePicture | ViewTodo] = []
+
+    @contextmanager
+    def subscribe(self, *, snapshots_only: bool = False) -> Iterator[Subscription]:
+        subscription = Subscription(self.mailbox, snapshots_only=snapshots_only)
+        self._subscriptions.add(subscription)
+        try:
+            yield subscription
+        finally:
+            self._subscriptions.remove(subscription)
+
+    def describe(self) -> str:
+        return f"revision {self._published.revision}, {len(self._subscriptions)} subscribers"
+
+    async def handle(self, message: Message) -> None:
+        match message:
+            case Committed(touched):
+                self._published.note_commit(touched)
+            case LiveChanged(key, live):
+                self._published.note_live(key, live)
+            case DshStatus():
+                self._published.note_dsh(message)
+            case _:
+                self._asks.append(message)
+
+    async def step(self) -> None:
+        now = self._machine.now()
+        if news := self._published.advance():
+            is_wanted = news.rows <= LARGEST_UPDATE and any(each.wants_updates for each in self._subscriptions)
+            update = to_json(self._published.update(news, now)) if is_wanted else None
+            for subscription in self._subscriptions:
+                subscription.offer(update)
+        asks, self._asks = self._asks, []
+        picture = None
+        for question in asks:
+            if isinstance(question, ViewTodo):
+                with question.reply.or_fail_with(Refusal):
+                    question.reply.give(self._published.view(question.todo_id, now))
+                continue
+            picture = picture or self._published.picture(now, self._dsh.directories)
+            question.reply.give(picture)
+            if question.subscription:
+                question.subscription.in_step = True

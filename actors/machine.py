@@ -1,0 +1,71 @@
+"""Everything the actors need of this computer, apart from DSH. The simulation supplies its own."""
+
+import os
+import time
+import uuid
+from collections.abc import Callable
+from typing import Protocol, TypeVar
+
+import httpx
+import trio
+
+from dsh_queue.actors.check import run_check
+from dsh_queue.actors.rules.record import Millis
+from dsh_queue.actors.rules.rounds import CheckResult
+
+T = TypeVar("T")
+
+WEBHOOK_SECONDS = 10
+
+
+class Machine(Protocol):
+    def now(self) -> Millis: ...
+
+    def new_id(self) -> str: ...
+
+    def real_path(self, typed: str) -> str: ...
+
+    def is_directory(self, path: str) -> bool: ...
+
+    async def on_disk(self, work: Callable[[], T]) -> T:
+        """Run blocking database work to its end, even if cancelled."""
+
+    async def run_check(self, command: str, directory: str, limit_ms: int) -> CheckResult: ...
+
+    async def post(self, url: str, body: str) -> bool:
+        """Send JSON, and say whether it was taken."""
+
+
+class LocalMachine:
+    def __init__(self, default_directory: str) -> None:
+        self._default_directory = default_directory
+
+    def now(self) -> Millis:
+        return time.time_ns() // 1_000_000
+
+    def new_id(self) -> str:
+        return str(uuid.uuid4())
+
+    def real_path(self, typed: str) -> str:
+        return os.path.realpath(os.path.join(self._default_directory, os.path.expanduser(typed)))
+
+    def is_directory(self, path: str) -> bool:
+        return os.path.isdir(path)
+
+    async def on_disk(self, work: Callable[[], T]) -> T:
+        return await trio.to_thread.run_sync(work)
+
+    async def run_check(self, command: str, directory: str, limit_ms: int) -> CheckResult:
+        return await run_check(command, directory, limit_ms)
+
+    async def post(self, url: str, body: str) -> bool:
+        with trio.move_on_after(WEBHOOK_SECONDS):
+            try:
+                # Making a client loads the system's certificates, which is too slow for the event loop.
+                async with await trio.to_thread.run_sync(httpx.AsyncClient) as client:
+                    headers = {"content-type": "application/json"}
+                    async with client.stream("POST", url, content=body, headers=headers, timeout=None) as response:
+                        return response.is_success
+            except (httpx.HTTPError, httpx.InvalidURL):
+                pass
+        return False

@@ -1,0 +1,67 @@
+"""What a rule decides: a set of rows to write, all or none."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from dsh_queue.actors.rules.record import Millis
+from dsh_queue.actors.rules.rounds import Diff, Round
+from dsh_queue.actors.rules.settings import BoardState, QueueState
+from dsh_queue.actors.rules.todo import Todo
+
+T_co = TypeVar("T_co", covariant=True)
+
+
+@dataclass(frozen=True, slots=True)
+class DiffPart:
+    """What one prompt of a round changed."""
+
+    todo_id: str
+    round_number: int
+    prompt_number: int
+    diff: Diff
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    """The answer given to a `requestId`, saved with the change so that a repeat can never act twice."""
+
+    request_id: str
+    at: Millis
+    reply: str
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    todos: tuple[Todo, ...] = ()
+    removed: tuple[str, ...] = ()
+    queues: Mapping[str, QueueState] = field(default_factory=dict)
+    board: BoardState | None = None
+    runs: Mapping[str, Round | None] = field(default_factory=dict)
+    """The round that has taken each queue, or None to free it."""
+    finished: Round | None = None
+    diff: DiffPart | None = None
+    receipt: Receipt | None = None
+    rewires: bool = False
+    """It adds `after` edges, which were checked for cycles against the board as it stood."""
+
+    def footprint(self) -> set[Hashable]:
+        """Changes whose footprints do not meet can be decided on the same ledger and committed together."""
+        return {
+            *(("todo", todo.id) for todo in self.todos),
+            *(("todo", todo_id) for todo_id in self.removed),
+            *([("todo", self.finished.todo_id)] if self.finished else []),
+            *(("queue", key) for key in self.queues),
+            *(("run", key) for key in self.runs),
+            *(["board"] if self.board else []),
+            *(["after"] if self.rewires else []),
+        }
+
+
+NO_CHANGE = Change()
+
+
+@dataclass(frozen=True, slots=True)
+class Decision(Generic[T_co]):
+    change: Change
+    result: T_co

@@ -1,0 +1,106 @@
+"""How todos come onto the board."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cache, partial
+from graphlib import CycleError, TopologicalSorter
+
+from dsh_queue.actors.rules import commands as c
+from dsh_queue.actors.rules.change import Change, Decision
+from dsh_queue.actors.rules.ledger import Ledger
+from dsh_queue.actors.rules.refusal import Refusal
+from dsh_queue.actors.rules.surroundings import Surroundings
+from dsh_queue.actors.rules.todo import Todo
+
+
+def create(ledger: Ledger, world: Surroundings, command: c.Create) -> Decision[c.Done]:
+    (todo,) = _new_todos(ledger, world, [command])
+    return Decision(Change(todos=(todo,)), c.TodoReply(todo=todo))
+
+
+def create_many(ledger: Ledger, world: Surroundings, command: c.CreateMany) -> Decision[c.Done]:
+    todos = _new_todos(ledger, world, command.todos)
+    return Decision(Change(todos=todos), c.TodosReply(todos=todos))
+
+
+def _new_todos(ledger: Ledger, world: Surroundings, inputs: Iterable[c.NewTodo]) -> tuple[Todo, ...]:
+    now = world.now()
+    directory = cache(partial(existing_directory, world))
+
+    def build(new: c.NewTodo) -> Todo:
+        source = world.session(new.session_id)
+        return Todo(
+            id=f"todo-{world.new_id()}",
+            title=new.title,
+            note=new.note,
+            queue=new.queue,
+            workspace=directory(new.workspace or (source.directory if source else "")),
+            position=world.next_position(),
+            created_at=now,
+            updated_at=now,
+            source_session_id=new.session_id,
+            parked=new.parked,
+            not_before=new.not_before,
+            scheduled=new.not_before > now,
+            after=known_ids(ledger, new.after),
+            check=new.check,
+            permission=new.permission,
+            agent_preset=new.agent_preset or (source.agent_preset if source else ""),
+        )
+
+    return tuple(map(build, inputs))
+
+
+def adopt(ledger: Ledger, world: Surroundings, command: c.Adopt) -> Decision[c.Done]:
+    now = world.now()
+    arrivals: dict[str, Todo] = {}
+    for todo in command.todos:
+        if todo.id in ledger.todos or todo.id in arrivals:
+            continue
+        todo = outcome_unknown(todo) if todo.status == "running" else todo
+        # A file must never be able to run a command, or to widen what a session may do.
+        arrivals[todo.id] = replace(
+            todo, position=world.next_position(), scheduled=todo.not_before > now, check="", permission=""
+        )
+    edges = {todo.id: todo.after for todo in arrivals.values() if todo.after}
+    refuse_cycles(ledger, edges)
+    to_pause = {todo.queue_key for todo in arrivals.values() if command.moving_in and todo.status == "pending"}
+    board = ledger.board
+    change = Change(
+        todos=tuple(arrivals.values()),
+        queues={key: replace(ledger.queue(key), pause_reason="imported") for key in sorted(to_pause)},
+        board=replace(board, moved_in=board.moved_in or command.moving_in, notices=board.notices + command.notices),
+        rewires=bool(edges),
+    )
+    return Decision(change, c.AdoptedReply(added=len(arrivals), skipped=len(command.todos) - len(arrivals)))
+
+
+def outcome_unknown(todo: Todo) -> Todo:
+    """For a row that says `running` when no run of ours is behind it."""
+    error = "It was running when this record was made: outcome unknown."
+    return replace(todo, status="failed", error=error, error_code="outcome-unknown")
+
+
+def existing_directory(world: Surroundings, typed: str) -> str:
+    path = world.real_path(typed)
+    if not world.is_directory(path):
+        raise Refusal("no-directory", f"there is no directory {path!r}")
+    return path
+
+
+def known_ids(ledger: Ledger, ids: Iterable[str]) -> tuple[str, ...]:
+    return tuple(ledger.find(todo_id).id for todo_id in dict.fromkeys(ids))
+
+
+def refuse_cycles(ledger: Ledger, new_edges: Mapping[str, tuple[str, ...]]) -> None:
+    graph = dict(new_edges)
+    unvisited = [other for after in new_edges.values() for other in after]
+    while unvisited:
+        todo_id = unvisited.pop()
+        if todo_id not in graph and todo_id in ledger.todos:
+            graph[todo_id] = ledger.todos[todo_id].after
+            unvisited.extend(graph[todo_id])
+    try:
+        TopologicalSorter(graph).prepare()
+    except CycleError as error:
+        raise Refusal("cycle", f"these todos would wait for each other: {', '.join(error.args[1][1:11])}") from None

@@ -1,0 +1,120 @@
+"""The board as it stands on disk, in memory. Anyone may read it; only the store changes it, after a commit."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from dsh_queue.actors.rules.change import Change
+from dsh_queue.actors.rules.lane import Lane
+from dsh_queue.actors.rules.refusal import Refusal
+from dsh_queue.actors.rules.rounds import Round
+from dsh_queue.actors.rules.settings import BoardState, QueueState
+from dsh_queue.actors.rules.todo import Status, Todo
+
+PLAIN_QUEUE = QueueState()
+_NO_TODOS = Lane()
+
+
+@dataclass(slots=True)
+class Touched:
+    """What a change affected, including todos that it set free or held back through `after`."""
+
+    todos: set[str] = field(default_factory=set)
+    queues: set[str] = field(default_factory=set)
+    board: bool = False
+    finished: list[Round] = field(default_factory=list)
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self.todos: dict[str, Todo] = {}
+        self.lanes: dict[str, Lane] = {}
+        self.queues: dict[str, QueueState] = {}
+        self.runs: dict[str, Round] = {}
+        self.board = BoardState()
+        self.unmet: dict[str, tuple[str, ...]] = {}
+        """For each pending todo that waits on `after`, the todos it still waits for."""
+        self.counts: dict[Status, int] = {"pending": 0, "running": 0, "review": 0, "accepted": 0, "failed": 0}
+        self._dependents: dict[str, set[str]] = {}
+
+    def find(self, todo_id: str) -> Todo:
+        if todo_id not in self.todos:
+            raise Refusal("unknown-id", f"there is no todo with the id {todo_id!r}")
+        return self.todos[todo_id]
+
+    def lane(self, key: str) -> Lane:
+        return self.lanes.get(key, _NO_TODOS)
+
+    def queue(self, key: str) -> QueueState:
+        return self.queues.get(key, PLAIN_QUEUE)
+
+    def todos_in(self, key: str) -> Iterator[Todo]:
+        """One queue's todos or, for an empty key, all; in no particular order."""
+        return (self.todos[todo_id] for todo_id in self.lane(key).ids) if key else iter(self.todos.values())
+
+    def apply(self, change: Change, touched: Touched) -> None:
+        self._replace({todo.id: todo for todo in change.todos} | dict.fromkeys(change.removed), touched)
+        for key, state in change.queues.items():
+            self.queues[key] = state
+            if state == PLAIN_QUEUE:
+                del self.queues[key]
+        for key, run in change.runs.items():
+            if run:
+                self.runs[key] = run
+            else:
+                del self.runs[key]
+        touched.queues.update(change.queues, change.runs)
+        if change.finished:
+            touched.finished.append(change.finished)
+        if change.board:
+            self.board = change.board
+            touched.board = True
+
+    def _replace(self, rows: Mapping[str, Todo | None], touched: Touched) -> None:
+        dependents = {other for todo_id in rows for other in self._dependents.get(todo_id, ())}
+        for todo_id, todo in rows.items():
+            if old := self.todos.get(todo_id):
+                self._unindex(old, touched)
+            if todo:
+                self.todos[todo_id] = todo
+            else:
+                del self.todos[todo_id]
+        # Only now, with every row in place, can `after` be judged.
+        for todo in filter(None, rows.values()):
+            self._index(todo, touched)
+        for todo in (self.todos[todo_id] for todo_id in dependents - rows.keys()):
+            if self._still_ahead(todo.after) != self.unmet.get(todo.id, ()):
+                self._unindex(todo, touched)
+                self._index(todo, touched)
+
+    def _still_ahead(self, after: Iterable[str]) -> tuple[str, ...]:
+        """A deleted todo holds nobody back: clearing accepted todos must not strand those that came after them."""
+        others = filter(None, map(self.todos.get, after))
+        return tuple(other.id for other in others if other.status not in ("review", "accepted"))
+
+    def _index(self, todo: Todo, touched: Touched) -> None:
+        key = todo.queue_key
+        if todo.status == "pending" and todo.after:
+            for other in todo.after:
+                self._dependents.setdefault(other, set()).add(todo.id)
+            if unmet := self._still_ahead(todo.after):
+                self.unmet[todo.id] = unmet
+        if key not in self.lanes:
+            self.lanes[key] = Lane()
+        self.lanes[key].add(todo, waits_for_others=todo.id in self.unmet)
+        self.counts[todo.status] += 1
+        touched.todos.add(todo.id)
+        touched.queues.add(key)
+
+    def _unindex(self, todo: Todo, touched: Touched) -> None:
+        key = todo.queue_key
+        self.lanes[key].remove(todo, waits_for_others=self.unmet.pop(todo.id, None) is not None)
+        if not self.lanes[key].ids:
+            del self.lanes[key]
+        for other in todo.after:
+            if waiting := self._dependents.get(other):
+                waiting.discard(todo.id)
+                if not waiting:
+                    del self._dependents[other]
+        self.counts[todo.status] -= 1
+        touched.todos.add(todo.id)
+        touched.queues.add(key)

@@ -1,0 +1,67 @@
+"""The five states of a todo, and every way between them. The diagram in docs/architecture.md is drawn from this."""
+
+from dataclasses import replace
+from typing import Literal
+
+from dsh_queue.actors.rules.record import Millis
+from dsh_queue.actors.rules.refusal import Refusal
+from dsh_queue.actors.rules.todo import Status, Todo
+
+Event = Literal["start", "complete", "defer", "fail", "stop", "accept", "send back", "re-queue", "relocate"]
+
+TRANSITIONS: dict[Event, dict[Status, Status]] = {
+    "start": {"pending": "running"},
+    "complete": {"running": "review"},
+    "defer": {"running": "pending"},
+    "fail": {"running": "failed"},
+    "stop": {"running": "failed"},
+    "accept": {"review": "accepted"},
+    "send back": {"review": "pending"},
+    "re-queue": {"pending": "pending", "review": "pending", "accepted": "pending", "failed": "pending"},
+    "relocate": {"pending": "pending", "review": "pending", "accepted": "accepted", "failed": "pending"},
+}
+
+_IN_WORDS: dict[Status, str] = {
+    "pending": "pending",
+    "running": "running",
+    "review": "in review",
+    "accepted": "accepted",
+    "failed": "failed",
+}
+
+
+def advance(todo: Todo, event: Event, now: Millis, *, error: str = "", error_code: str = "") -> Todo:
+    status = TRANSITIONS[event].get(todo.status)
+    if status is None:
+        raise _wrong_state(todo, event)
+    return replace(
+        todo,
+        status=status,
+        updated_at=now,
+        error=error,
+        error_code=error_code,
+        started_at=now if status == "running" else todo.started_at,
+        review_at={"review": now, "accepted": todo.review_at}.get(status, 0),
+        accepted_at=(todo.accepted_at or now) if status == "accepted" else 0,
+        done_at=0 if status in ("pending", "running") else todo.done_at,
+    )
+
+
+def require_at_rest(todo: Todo, verb: str) -> None:
+    if todo.status == "running":
+        raise _wrong_state(todo, verb)
+
+
+def _wrong_state(todo: Todo, verb: str) -> Refusal:
+    return Refusal("wrong-state", f"cannot {verb} a todo that is {_IN_WORDS[todo.status]}")
+
+
+def diagram() -> str:
+    """The table as a Mermaid state diagram."""
+    arrows: dict[tuple[Status, Status], list[Event]] = {}
+    for event, moves in TRANSITIONS.items():
+        for before, after in moves.items():
+            if before != after:
+                arrows.setdefault((before, after), []).append(event)
+    lines = [f"    {before} --> {after}: {', '.join(events)}" for (before, after), events in arrows.items()]
+    return "\n".join(["stateDiagram-v2", "    [*] --> pending", *lines])

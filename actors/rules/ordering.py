@@ -1,0 +1,59 @@
+"""Moving a todo within its queue. Only pending todos run, so only they count as neighbours."""
+
+from bisect import bisect_left, bisect_right
+from dataclasses import replace
+
+from dsh_queue.actors.rules import commands as c
+from dsh_queue.actors.rules.change import NO_CHANGE, Change, Decision
+from dsh_queue.actors.rules.lane import Entry
+from dsh_queue.actors.rules.ledger import Ledger
+from dsh_queue.actors.rules.refusal import Refusal
+from dsh_queue.actors.rules.surroundings import Surroundings
+from dsh_queue.actors.rules.todo import Todo
+
+
+def move(ledger: Ledger, world: Surroundings, command: c.Move) -> Decision[c.Done]:
+    todo = ledger.find(command.id)
+    follower = _new_follower(ledger, todo, command)
+    if follower is todo:
+        return Decision(NO_CHANGE, c.TodoReply(todo=todo))
+    positions = _positions(ledger, world, todo, follower)
+    rows = {todo_id: replace(ledger.todos[todo_id], position=position) for todo_id, position in positions.items()}
+    rows[todo.id] = replace(rows[todo.id], updated_at=world.now())
+    return Decision(Change(todos=tuple(rows.values())), c.TodoReply(todo=rows[todo.id]))
+
+
+def _entry(todo: Todo) -> Entry:
+    return todo.position, todo.id
+
+
+def _new_follower(ledger: Ledger, todo: Todo, command: c.Move) -> Todo | None:
+    """The todo to land in front of: None for the end, and the todo itself to stay put."""
+    pending = ledger.lane(todo.queue_key).pending
+    if command.direction == "up":
+        index = bisect_left(pending, _entry(todo))
+        return ledger.todos[pending[index - 1][1]] if index else todo
+    if command.direction == "down":
+        index = bisect_right(pending, _entry(todo))
+        if index == len(pending):
+            return todo
+        return ledger.todos[pending[index + 1][1]] if index + 1 < len(pending) else None
+    follower = ledger.find(command.before) if command.before else None
+    if follower and follower.queue_key != todo.queue_key:
+        raise Refusal("invalid", "before: must be a todo in the same queue")
+    return follower
+
+
+def _positions(ledger: Ledger, world: Surroundings, todo: Todo, follower: Todo | None) -> dict[str, float]:
+    if follower is None:
+        return {todo.id: world.next_position()}
+    pending = ledger.lane(todo.queue_key).pending
+    index = bisect_left(pending, _entry(follower))
+    lowest = max(follower.position - 1, pending[index - 1][0]) if index else follower.position - 1
+    between = (lowest + follower.position) / 2
+    if lowest < between < follower.position:
+        return {todo.id: between}
+    # Some fifty moves into one gap have used up a float's digits, so number the whole queue afresh.
+    order = [other.id for other in sorted(ledger.todos_in(todo.queue_key), key=_entry) if other is not todo]
+    order.insert(order.index(follower.id), todo.id)
+    return {todo_id: world.next_position() for todo_id in order}

@@ -1,0 +1,174 @@
+"""The whole board at one revision, and how stored rows are shown to outside programs."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from operator import attrgetter
+from os.path import basename
+
+from dsh_queue.actors.rules.ledger import Ledger
+from dsh_queue.actors.rules.live import DshStatus, Live
+from dsh_queue.actors.rules.record import Millis, to_json
+from dsh_queue.actors.rules.starting import own_hold
+from dsh_queue.actors.rules.todo import GLOBAL_QUEUE, Status, Todo, directory_of
+from dsh_queue.actors.rules.views import BoardView, Counts, QueueView, SnapshotFrame, TodoView, WholeBoard
+
+NOTHING_LIVE = Live()
+ACCEPTED_SHOWN = 6
+ROWS_PER_PIECE = 100
+
+# The original plugin's labels, which scripts written for it may print. The board has its own translations.
+_STATE_LABELS: dict[Status, str] = {
+    "pending": "待运行",
+    "running": "运行中",
+    "review": "待验收",
+    "accepted": "已验收",
+    "failed": "异常",
+}
+
+
+def _queue_label(key: str) -> str:
+    return "全局队列" if key == GLOBAL_QUEUE else f"{basename(directory_of(key)) or directory_of(key)} 队列"
+
+
+def todo_view(todo: Todo, live: Live, unmet: tuple[str, ...], now: Millis) -> TodoView:
+    is_running = todo.status == "running"
+    run = live if is_running and live.run_id == todo.id else NOTHING_LIVE
+    hold = None
+    if todo.status == "pending":
+        hold = own_hold(todo, unmet) or (live.hold if live.next_id == todo.id else None)
+    return TodoView(
+        id=todo.id,
+        title=todo.title,
+        note=todo.note,
+        queue=todo.queue,
+        queue_key=todo.queue_key,
+        queue_label=_queue_label(todo.queue_key),
+        workspace=todo.workspace,
+        workspace_label=basename(todo.workspace) or todo.workspace,
+        status=todo.status,
+        state_label=_STATE_LABELS[todo.status],
+        position=todo.position,
+        created_at=todo.created_at,
+        updated_at=todo.updated_at,
+        started_at=todo.started_at,
+        review_at=todo.review_at,
+        accepted_at=todo.accepted_at,
+        done_at=todo.done_at,
+        session_id=todo.session_id,
+        attempts=todo.attempts,
+        error=todo.error,
+        error_code=todo.error_code,
+        feedback=todo.feedback,
+        parked=todo.parked,
+        not_before=todo.not_before,
+        after=todo.after,
+        check=todo.check,
+        permission=todo.permission,
+        agent_preset=todo.agent_preset,
+        hold=hold,
+        needs=run.needs,
+        activity=run.activity,
+        company=run.company,
+        can_run=not is_running,
+        elapsed_ms=max(now - todo.started_at, 0) if is_running else 0,
+    )
+
+
+def queue_view(ledger: Ledger, key: str, live: Live) -> QueueView | None:
+    """None for a queue with neither todos nor settings."""
+    if key not in ledger.lanes and key not in ledger.queues:
+        return None
+    state, run = ledger.queue(key), ledger.runs.get(key)
+    return QueueView(
+        key=key,
+        kind="global" if key == GLOBAL_QUEUE else "workspace",
+        label=_queue_label(key),
+        workspace=directory_of(key),
+        counts=counts_view(ledger.lane(key).counts),
+        running_id=run.todo_id if run and run.outcome == "running" else "",
+        hold=live.hold,
+        paused=bool(state.pause_reason),
+        pause_reason=state.pause_reason,
+        settings=state.settings,
+    )
+
+
+def counts_view(counts: Mapping[Status, int]) -> Counts:
+    return Counts(**{str(status): number for status, number in counts.items()})
+
+
+def latest_accepted(ledger: Ledger, key: str) -> frozenset[str]:
+    return frozenset(todo_id for _, todo_id in ledger.lane(key).accepted[-ACCEPTED_SHOWN:])
+
+
+@dataclass(frozen=True)
+class Picture:
+    """Shallow copies of frozen rows: quick to take, and safe to read slowly while the board moves on."""
+
+    revision: int
+    now: Millis
+    stats: Counts
+    dsh: DshStatus
+    board: BoardView
+    rows: list[Todo]
+    queues: Mapping[str, QueueView]
+    lives: Mapping[str, Live]
+    unmet: Mapping[str, tuple[str, ...]]
+    shown_accepted: Mapping[str, frozenset[str]]
+    dsh_directories: Sequence[str]
+
+    @cached_property
+    def todos(self) -> Sequence[Todo]:
+        return sorted(self.rows, key=attrgetter("position"))
+
+    def view(self, todo: Todo) -> TodoView:
+        return todo_view(todo, self.lives.get(todo.queue_key, NOTHING_LIVE), self.unmet.get(todo.id, ()), self.now)
+
+    def queue_views(self) -> Iterator[QueueView]:
+        return iter(sorted(self.queues.values(), key=attrgetter("kind", "label", "key")))
+
+    def snapshot_json(self) -> Iterator[str]:
+        head = SnapshotFrame(
+            revision=self.revision, now=self.now, stats=self.stats, dsh=self.dsh, board=self.board, queues=(), todos=()
+        )
+        shown = (
+            todo
+            for todo in self.todos
+            if todo.status != "accepted" or todo.id in self.shown_accepted.get(todo.queue_key, ())
+        )
+        return self._pieces(head, shown)
+
+    def whole_board_json(self, session_id: str = "") -> Iterator[str]:
+        directories = sorted(filter(None, map(directory_of, self.queues)))
+        of_session = (todo for todo in self.rows if todo.session_id == session_id) if session_id else ()
+        current = next((todo for todo in of_session if todo.status in ("running", "review")), None)
+        head = WholeBoard(
+            revision=self.revision,
+            now=self.now,
+            stats=self.stats,
+            dsh=self.dsh,
+            board=self.board,
+            workspaces=tuple(directories),
+            workspace_options=tuple(sorted({*directories, *self.dsh_directories})),
+            session_todo=self.view(current) if current else None,
+            queues=(),
+            todos=(),
+        )
+        return self._pieces(head, self.todos)
+
+    def _pieces(self, head: SnapshotFrame | WholeBoard, todos: Iterable[Todo]) -> Iterator[str]:
+        """`head` with its last two fields filled in a few rows at a time, so that a caller can yield in between."""
+        yield to_json(head).removesuffix('],"todos":[]}')
+        yield from _joined(self.queue_views())
+        yield '],"todos":['
+        yield from _joined(map(self.view, todos))
+        yield "]}"
+
+
+def _joined(rows: Iterator[object]) -> Iterator[str]:
+    separator = ""
+    while piece := ",".join(map(to_json, islice(rows, ROWS_PER_PIECE))):
+        yield separator + piece
+        separator = ","

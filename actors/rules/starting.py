@@ -1,0 +1,96 @@
+"""What a queue would start next, and what starting it writes. Directories and slots are judged in `floor.py`."""
+
+from dataclasses import replace
+from itertools import takewhile
+
+from dsh_queue.actors.rules import prompts, window
+from dsh_queue.actors.rules.change import NO_CHANGE, Change
+from dsh_queue.actors.rules.ledger import Ledger
+from dsh_queue.actors.rules.lifecycle import advance
+from dsh_queue.actors.rules.live import Hold
+from dsh_queue.actors.rules.record import Millis
+from dsh_queue.actors.rules.rounds import Round
+from dsh_queue.actors.rules.surroundings import Surroundings
+from dsh_queue.actors.rules.todo import Todo
+
+DEFAULT_CHECK_MINUTES = 30
+
+
+def next_todo(ledger: Ledger, key: str) -> Todo | None:
+    """The first pending todo that is not parked, scheduled or waiting on `after`: those are passed over."""
+    ready = ledger.lane(key).ready
+    return ledger.todos[ready[0][1]] if ready else None
+
+
+def own_hold(todo: Todo, unmet: tuple[str, ...]) -> Hold | None:
+    if todo.parked:
+        return Hold(reason="parked", since=todo.updated_at)
+    if todo.scheduled:
+        return Hold(reason="scheduled", since=todo.updated_at, until=todo.not_before)
+    if unmet:
+        return Hold(reason="after", since=todo.updated_at, count=len(unmet), todos=unmet)
+    return None
+
+
+def queue_hold(ledger: Ledger, key: str, now: Millis) -> Hold | None:
+    """What in the queue's own settings keeps it from starting anything."""
+    queue, in_review = ledger.queue(key), ledger.lane(key).counts["review"]
+    if queue.pause_reason:
+        return Hold(reason="paused", since=now)
+    if 0 < queue.settings.max_review <= in_review:
+        return Hold(reason="review-limit", since=now, count=in_review)
+    if queue.settings.window and (opening := window.opens_at(queue.settings.window, now)):
+        return Hold(reason="window", since=now, until=opening)
+    return None
+
+
+def next_due(ledger: Ledger, key: str) -> Millis:
+    """When the queue's soonest scheduled todo comes due; 0 if it has none."""
+    scheduled = ledger.lane(key).scheduled
+    return int(scheduled[0][0]) if scheduled else 0
+
+
+def release_due(ledger: Ledger, key: str, now: Millis) -> Change:
+    due = takewhile(lambda entry: entry[0] <= now, ledger.lane(key).scheduled)
+    return Change(todos=tuple(replace(ledger.todos[todo_id], scheduled=False) for _, todo_id in due))
+
+
+def start(ledger: Ledger, world: Surroundings, key: str, directory: str, *, probe: bool) -> Change:
+    """Begin a round on the lease of `directory`, unless something changed since the lease was granted."""
+    now, todo, board = world.now(), next_todo(ledger, key), ledger.board
+    held = queue_hold(ledger, key, now) or board.paused or (board.hold and not probe)
+    if held or todo is None or todo.workspace != directory or key in ledger.runs:
+        return NO_CHANGE
+    defaults = ledger.queue(key).settings
+    round_ = Round(
+        todo_id=todo.id,
+        number=todo.attempts + 1,
+        workspace=todo.workspace,
+        session_id=todo.session_id or f"session-{world.new_id()}",
+        title=prompts.session_title(todo),
+        new_session=not todo.session_id,
+        prompts=(prompts.opening(todo, world.new_id(), same_session=bool(todo.session_id)),),
+        permission=todo.permission or defaults.permission,
+        agent_preset=todo.agent_preset or defaults.agent_preset,
+        check=todo.check or defaults.check,
+        check_limit_ms=_minutes(defaults.check_limit_minutes or DEFAULT_CHECK_MINUTES),
+        time_limit_ms=_minutes(defaults.time_limit_minutes),
+        feedback_count=len(todo.feedback),
+        probe=probe,
+        started_at=now,
+    )
+    running = replace(advance(todo, "start", now), attempts=round_.number, session_id=round_.session_id)
+    return Change(todos=(running,), runs={key: round_})
+
+
+def in_new_session(ledger: Ledger, world: Surroundings, round_: Round) -> Round:
+    """The same round, for when the todo's own session turns out to be gone or archived."""
+    todo = ledger.todos.get(round_.todo_id)
+    if todo is None:  # stopped and deleted a moment ago
+        return replace(round_, outcome="stopped")
+    prompt = prompts.opening(todo, world.new_id(), same_session=False)
+    return replace(round_, session_id=f"session-{world.new_id()}", new_session=True, prompts=(prompt,))
+
+
+def _minutes(minutes: float) -> int:
+    return max(round(minutes * window.MINUTE_MS), 1) if minutes else 0

@@ -1,0 +1,72 @@
+"""Commands for a whole queue or the whole board."""
+
+from dataclasses import fields, replace
+
+from dsh_queue.actors.rules import commands as c
+from dsh_queue.actors.rules import provider
+from dsh_queue.actors.rules.change import Change, Decision
+from dsh_queue.actors.rules.intake import existing_directory
+from dsh_queue.actors.rules.ledger import Ledger
+from dsh_queue.actors.rules.refusal import Refusal
+from dsh_queue.actors.rules.settings import BoardSettings, QueueSettings, Window
+from dsh_queue.actors.rules.surroundings import Surroundings
+from dsh_queue.actors.rules.todo import GLOBAL_QUEUE, WORKSPACE_PREFIX, directory_of, queue_key_for
+
+
+def scope_of(ledger: Ledger, world: Surroundings, command: c.ScopedCommand) -> str:
+    """The queue's key by real path, or "" for the board. A queue can be set up before it has any todo."""
+    key = command.queue_key
+    if key in ("", GLOBAL_QUEUE) or key in ledger.lanes or key in ledger.queues:
+        return key
+    if not key.startswith(WORKSPACE_PREFIX) or not directory_of(key):
+        raise Refusal("invalid", f"queueKey: must be {GLOBAL_QUEUE!r} or '{WORKSPACE_PREFIX}<directory>'")
+    return queue_key_for("workspace", existing_directory(world, directory_of(key)))
+
+
+def clear_accepted(ledger: Ledger, world: Surroundings, command: c.ClearAccepted) -> Decision[c.Done]:
+    todos = ledger.todos_in(scope_of(ledger, world, command))
+    accepted = tuple(todo.id for todo in todos if todo.status == "accepted")
+    return Decision(Change(removed=accepted), c.ClearedReply(removed=len(accepted)))
+
+
+def release(ledger: Ledger, world: Surroundings, command: c.Release) -> Decision[c.Done]:
+    key, now = scope_of(ledger, world, command), world.now()
+    todos = ledger.todos_in(key) if command.ids is None else map(ledger.find, dict.fromkeys(command.ids))
+    parked = (todo for todo in todos if todo.parked and key in ("", todo.queue_key))
+    released = tuple(replace(todo, parked=False, updated_at=now) for todo in parked)
+    return Decision(Change(todos=released), c.ReleasedReply(released=len(released)))
+
+
+def pause(ledger: Ledger, world: Surroundings, command: c.Pause) -> Decision[c.Done]:
+    if key := scope_of(ledger, world, command):
+        return Decision(Change(queues={key: replace(ledger.queue(key), pause_reason="user")}), c.Done())
+    return Decision(Change(board=replace(ledger.board, paused=True)), c.Done())
+
+
+def resume(ledger: Ledger, world: Surroundings, command: c.Resume) -> Decision[c.Done]:
+    """Resuming the board leaves each queue's own pause alone: it had its own reason."""
+    board = provider.retry_now(ledger.board, world.now())
+    if key := scope_of(ledger, world, command):
+        return Decision(Change(queues={key: replace(ledger.queue(key), pause_reason="")}, board=board), c.Done())
+    return Decision(Change(board=replace(board, paused=False)), c.Done())
+
+
+def configure(ledger: Ledger, world: Surroundings, command: c.Configure) -> Decision[c.Done]:
+    key = scope_of(ledger, world, command)
+    given = {name: getattr(command, name) for name in command.model_fields_set - {"request_id", "queue_key"}}
+    if misplaced := given.keys() - {field.name for field in fields(QueueSettings if key else BoardSettings)}:
+        name = c.Configure.model_fields[min(misplaced)].alias
+        advice = "of the board: leave out queueKey" if key else "of a queue: give queueKey"
+        raise Refusal("invalid", f"{name} is a setting {advice}")
+    if not key:
+        board = replace(ledger.board, settings=replace(ledger.board.settings, **given))
+        return Decision(Change(board=board), c.SettingsReply(settings=board.settings))
+    if hours := command.window:
+        given["window"] = Window(start=hours.start.zfill(5), end=hours.end.zfill(5), time_zone=hours.time_zone)
+    queue = replace(ledger.queue(key), settings=replace(ledger.queue(key).settings, **given))
+    return Decision(Change(queues={key: queue}), c.SettingsReply(settings=queue.settings))
+
+
+def dismiss_notice(ledger: Ledger, world: Surroundings, command: c.DismissNotice) -> Decision[c.Done]:
+    notices = tuple(notice for notice in ledger.board.notices if notice.id != command.notice_id)
+    return Decision(Change(board=replace(ledger.board, notices=notices)), c.Done())

@@ -1,0 +1,28 @@
+"""One backup a day, the last seven kept."""
+
+import sqlite3
+from contextlib import closing
+from datetime import date
+from pathlib import Path
+
+KEPT = 7
+
+
+def newest_first(database_file: Path) -> list[Path]:
+    return sorted(database_file.with_name("backups").glob("board-*.db"), reverse=True)
+
+
+def back_up(database_file: Path, today: date) -> None:
+    """Does nothing if today's exists. It reads through a connection of its own, so writes go on meanwhile."""
+    target = database_file.with_name("backups") / f"board-{today.isoformat()}.db"
+    if target.exists():
+        return
+    target.parent.mkdir(mode=0o700, exist_ok=True)
+    draft = target.with_name("draft")
+    draft.unlink(missing_ok=True)
+    with closing(sqlite3.connect(database_file)) as source, closing(sqlite3.connect(draft)) as copy:
+        source.backup(copy)
+        copy.execute("PRAGMA journal_mode = DELETE")
+    draft.replace(target)
+    for old in newest_first(database_file)[KEPT:]:
+        old.unlink()

@@ -1,0 +1,100 @@
+"""Reading and writing board.db. Every method blocks, so the store calls them on a worker thread."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from operator import attrgetter
+
+from dsh_queue.actors.rules.change import Change
+from dsh_queue.actors.rules.record import Millis, from_json, to_json
+from dsh_queue.actors.rules.rounds import Diff, Round
+from dsh_queue.actors.rules.settings import BoardState, QueueState
+from dsh_queue.actors.rules.todo import Todo
+from dsh_queue.actors.storage.errors import CannotSave, Damaged
+
+RECEIPT_MS = 7 * 24 * 3_600_000
+
+# Not INSERT OR REPLACE, which would answer a second running todo by deleting the first.
+_SAVE_TODO = """
+    INSERT INTO todos VALUES (?, ?, ?, ?)
+    ON CONFLICT (id) DO UPDATE SET queue_key = excluded.queue_key, status = excluded.status, data = excluded.data
+"""
+
+
+class Database:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self.connection = connection
+        connection.execute("PRAGMA foreign_keys = ON")
+
+    def load(self) -> Change:
+        """Everything but the rounds, as the change that would take an empty ledger there."""
+        select = self.connection.execute
+        todos = (from_json(Todo, data) for (data,) in select("SELECT data FROM todos"))
+        return Change(
+            todos=tuple(sorted(todos, key=attrgetter("position"))),
+            queues={key: from_json(QueueState, data) for key, data in select("SELECT key, data FROM queues")},
+            runs={key: from_json(Round, data) for key, data in select("SELECT key, data FROM runs")},
+            board=next((from_json(BoardState, data) for (data,) in select("SELECT data FROM board")), None),
+        )
+
+    def commit(self, changes: Sequence[Change]) -> None:
+        with _disk_errors(), self.connection:
+            for change in changes:
+                self._write(change)
+
+    def rounds(self, todo_id: str) -> list[Round]:
+        rows = self._select("SELECT data FROM rounds WHERE todo_id = ? ORDER BY number", todo_id)
+        return [from_json(Round, row) for row in rows]
+
+    def rounds_since(self, workspace: str, moment: Millis) -> list[Round]:
+        rows = self._select("SELECT data FROM rounds WHERE workspace = ? AND ended_at > ?", workspace, moment)
+        return [from_json(Round, row) for row in rows]
+
+    def diff(self, todo_id: str, number: int) -> Diff:
+        rows = self._select("SELECT data FROM diffs WHERE todo_id = ? AND number = ? ORDER BY prompt", todo_id, number)
+        parts = [from_json(Diff, row) for row in rows]
+        return Diff(files=tuple(file for part in parts for file in part.files), cut=any(part.cut for part in parts))
+
+    def receipt(self, request_id: str) -> str | None:
+        return next(iter(self._select("SELECT reply FROM receipts WHERE request_id = ?", request_id)), None)
+
+    def _select(self, query: str, *values: object) -> list[str]:
+        with _disk_errors():
+            return [value for (value,) in self.connection.execute(query, values)]
+
+    def _write(self, change: Change) -> None:
+        write, write_each = self.connection.execute, self.connection.executemany
+        if change.todos:
+            write_each(_SAVE_TODO, ((todo.id, todo.queue_key, todo.status, to_json(todo)) for todo in change.todos))
+        if change.removed:
+            write_each("DELETE FROM todos WHERE id = ?", zip(change.removed))
+        for key, queue in change.queues.items():
+            write("REPLACE INTO queues VALUES (?, ?)", (key, to_json(queue)))
+        if change.board:
+            write("REPLACE INTO board VALUES (1, ?)", (to_json(change.board),))
+        for key, run in change.runs.items():
+            if run:
+                write("REPLACE INTO runs VALUES (?, ?)", (key, to_json(run)))
+            else:
+                write("DELETE FROM runs WHERE key = ?", (key,))
+        if done := change.finished:
+            row = (done.todo_id, done.number, done.workspace, done.ended_at, to_json(done))
+            write("REPLACE INTO rounds VALUES (?, ?, ?, ?, ?)", row)
+        if part := change.diff:
+            place = (part.todo_id, part.round_number, part.prompt_number)
+            write("REPLACE INTO diffs VALUES (?, ?, ?, ?)", (*place, to_json(part.diff)))
+        if receipt := change.receipt:
+            write("DELETE FROM receipts WHERE at < ?", (receipt.at - RECEIPT_MS,))
+            write("REPLACE INTO receipts VALUES (?, ?, ?)", (receipt.request_id, receipt.at, receipt.reply))
+
+
+@contextmanager
+def _disk_errors() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        raise CannotSave(str(error)) from error
+    except sqlite3.DatabaseError as error:
+        if type(error) is not sqlite3.DatabaseError:
+            raise  # a broken constraint is our bug, not the file's
+        raise Damaged(f"board.db is damaged ({error}). Start again to restore the latest backup.") from error

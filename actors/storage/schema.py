@@ -1,0 +1,44 @@
+"""The database's layout. A migration, once released, is never edited: add the next one.
+
+Rows are JSON, with a column beside it only for what SQLite must search or enforce, so a new field with a default needs
+no migration of the data.
+"""
+
+import sqlite3
+
+MIGRATIONS: tuple[str, ...] = (
+    """
+    CREATE TABLE todos (id TEXT PRIMARY KEY, queue_key TEXT NOT NULL, status TEXT NOT NULL, data TEXT NOT NULL);
+    CREATE UNIQUE INDEX one_running_todo_per_queue ON todos (queue_key) WHERE status = 'running';
+    CREATE TABLE queues (key TEXT PRIMARY KEY, data TEXT NOT NULL);
+    CREATE TABLE board (id INTEGER PRIMARY KEY CHECK (id = 1), data TEXT NOT NULL);
+    CREATE TABLE runs (key TEXT PRIMARY KEY, data TEXT NOT NULL);
+    CREATE TABLE rounds (
+        todo_id TEXT NOT NULL REFERENCES todos ON DELETE CASCADE,
+        number INTEGER NOT NULL,
+        workspace TEXT NOT NULL,
+        ended_at INTEGER NOT NULL,
+        data TEXT NOT NULL,
+        PRIMARY KEY (todo_id, number)
+    );
+    CREATE INDEX rounds_by_directory ON rounds (workspace, ended_at);
+    CREATE TABLE diffs (
+        todo_id TEXT NOT NULL REFERENCES todos ON DELETE CASCADE,
+        number INTEGER NOT NULL,
+        prompt INTEGER NOT NULL,
+        data TEXT NOT NULL,
+        PRIMARY KEY (todo_id, number, prompt)
+    );
+    CREATE TABLE receipts (request_id TEXT PRIMARY KEY, at INTEGER NOT NULL, reply TEXT NOT NULL);
+    CREATE INDEX receipts_by_age ON receipts (at);
+    """,
+)
+
+
+def version_of(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+def migrate(connection: sqlite3.Connection) -> None:
+    for number in range(version_of(connection), len(MIGRATIONS)):
+        connection.executescript(f"BEGIN; {MIGRATIONS[number]}; PRAGMA user_version = {number + 1}; COMMIT;")

@@ -1,0 +1,134 @@
+"""The single writer.
+
+A writer sends a *rule*, not rows. The store runs it against the ledger as it stands, commits what it decided, and only
+then updates the ledger and answers. So a decision is never made on stale rows, a change may span queues and still be
+atomic, and nothing is seen anywhere that is not on disk. Rules that are waiting together share one commit.
+"""
+
+import logging
+from collections.abc import Awaitable, Callable, Hashable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar
+
+from dsh_queue.actors.machine import Machine
+from dsh_queue.actors.rules.change import NO_CHANGE, Change, Decision
+from dsh_queue.actors.rules.ledger import Ledger, Touched
+from dsh_queue.actors.rules.refusal import Refusal
+from dsh_queue.actors.runtime.actor import Actor
+from dsh_queue.actors.runtime.mailbox import Ask, ask
+from dsh_queue.actors.storage.database import Database
+from dsh_queue.actors.storage.errors import CannotSave
+
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Write(Ask[T]):
+    rule: Callable[[Ledger], Decision[T]]
+
+
+@dataclass(frozen=True)
+class Read(Ask[T]):
+    query: Callable[[Database], T]
+
+
+@dataclass(frozen=True)
+class Drain(Ask[None]):
+    pass
+
+
+@dataclass(frozen=True)
+class Committed:
+    touched: Touched
+
+
+Message = Write[Any] | Read[Any] | Drain
+Batch = list[tuple[Write[Any], Decision[Any]]]
+
+
+class Store(Actor[Message]):
+    def __init__(self, database: Database, contents: Change, machine: Machine) -> None:
+        super().__init__("store", capacity=1024)
+        self.ledger = Ledger()
+        self.ledger.apply(contents, Touched())
+        self.listeners: list[Callable[[Committed], Awaitable[None]]] = []
+        """The mailboxes of actors that never wait inside their loops, so the store cannot be kept waiting."""
+        self._database, self._machine = database, machine
+        self._waiting: list[Write[Any]] = []
+
+    async def decide(self, rule: Callable[[Ledger], Decision[T]]) -> T:
+        """Raises whatever the rule raises, or `Refusal` if the disk will not take it."""
+        return await ask(self.mailbox, Write(rule))
+
+    async def write(self, rule: Callable[[Ledger], Change]) -> None:
+        await self.decide(lambda ledger: Decision(rule(ledger), None))
+
+    async def read(self, query: Callable[[Database], T]) -> T:
+        return await ask(self.mailbox, Read(query))
+
+    async def drain(self) -> None:
+        """Wait for every write sent so far, even those whose senders have gone."""
+        await ask(self.mailbox, Drain())
+
+    def describe(self) -> str:
+        return f"{len(self.ledger.todos)} todos"
+
+    async def handle(self, message: Message) -> None:
+        match message:
+            case Write():
+                self._waiting.append(message)
+            case Drain():
+                await self.step()
+                message.reply.give(None)
+            case Read(query):
+                try:
+                    message.reply.give(await self._machine.on_disk(partial(query, self._database)))
+                except CannotSave as error:
+                    message.reply.fail(Refusal("storage", f"the board could not be read: {error}"))
+
+    async def step(self) -> None:
+        while self._waiting:
+            if batch := self._admit():
+                await self._commit(batch)
+
+    def _admit(self) -> Batch:
+        """Decide the waiting rules. One that touches the same rows as an earlier one is decided again next time."""
+        waiting, self._waiting = self._waiting, []
+        batch: Batch = []
+        taken: set[Hashable] = set()
+        for write in waiting:
+            try:
+                decision = write.rule(self.ledger)
+            except Exception as error:  # a refusal, or a bug that is its sender's to crash on
+                write.reply.fail(error)
+                continue
+            footprint = decision.change.footprint() if len(waiting) > 1 else set()
+            if decision.change == NO_CHANGE:
+                write.reply.give(decision.result)
+            elif taken.isdisjoint(footprint):
+                batch.append((write, decision))
+            else:
+                self._waiting.append(write)
+            taken |= footprint
+        return batch
+
+    async def _commit(self, batch: Batch) -> None:
+        changes = [decision.change for _, decision in batch]
+        try:
+            await self._machine.on_disk(partial(self._database.commit, changes))
+        except CannotSave as error:
+            log.error("could not save the board: %s", error)
+            for write, _ in batch:
+                write.reply.fail(Refusal("storage", f"the board could not be saved, so nothing changed: {error}"))
+            return
+        news = Committed(Touched())
+        for change in changes:
+            self.ledger.apply(change, news.touched)
+        # Listeners first: whoever gets an answer must find the change in the next snapshot.
+        for listener in self.listeners:
+            await listener(news)
+        for write, decision in batch:
+            write.reply.give(decision.result)

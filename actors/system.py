@@ -1,0 +1,171 @@
+"""The actor tree, and the one door into it."""
+
+import logging
+import sqlite3
+from collections.abc import AsyncIterator
+from contextlib import AbstractContextManager, aclosing, asynccontextmanager, suppress
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import trio
+
+from dsh_queue.actors.board import Board, Submit
+from dsh_queue.actors.debugging import diagnose
+from dsh_queue.actors.dsh.client import Dsh
+from dsh_queue.actors.dsh.http_transport import HttpTransport
+from dsh_queue.actors.dsh.transport import Refused, Transport, Unreachable
+from dsh_queue.actors.feed import Feed, Subscription, TakePicture, ViewTodo
+from dsh_queue.actors.link import AddressChanged, Link
+from dsh_queue.actors.machine import LocalMachine, Machine
+from dsh_queue.actors.neighbours import Neighbours, World
+from dsh_queue.actors.occupancy import Occupancy
+from dsh_queue.actors.rules.change import Change
+from dsh_queue.actors.rules.commands import Command
+from dsh_queue.actors.rules.diagnosis import Diagnosis
+from dsh_queue.actors.rules.live import Choices
+from dsh_queue.actors.rules.picture import Picture
+from dsh_queue.actors.rules.record import Json
+from dsh_queue.actors.rules.refusal import Refusal
+from dsh_queue.actors.rules.rounds import Diff, Overlap, Round, overlaps
+from dsh_queue.actors.rules.settings import BoardState
+from dsh_queue.actors.rules.todo import Todo, directory_of
+from dsh_queue.actors.rules.views import TodoView
+from dsh_queue.actors.runtime.actor import Actor
+from dsh_queue.actors.runtime.introspect import StallWatch
+from dsh_queue.actors.runtime.mailbox import ask
+from dsh_queue.actors.storage.backups import back_up
+from dsh_queue.actors.storage.database import Database
+from dsh_queue.actors.storage.opening import DATABASE_FILE, open_board
+from dsh_queue.actors.store import Store
+from dsh_queue.actors.webhook import Webhook
+
+__all__ = ["Subscription", "System", "open_system"]
+
+log = logging.getLogger(__name__)
+
+BACKUP_LOOK_SECONDS = 3_600
+
+
+class System:
+    def __init__(
+        self, database: Database, contents: Change, transport: Transport, machine: Machine, *, demo: bool = False
+    ) -> None:
+        dsh = Dsh(transport, machine.real_path)
+        store = Store(database, contents, machine)
+        ledger = store.ledger
+        occupancy, feed, webhook = (
+            Occupancy(ledger, machine),
+            Feed(ledger, machine, dsh, demo=demo),
+            Webhook(ledger, machine),
+        )
+        self.near = Neighbours(ledger, store, occupancy, feed, webhook, dsh, machine, World(machine, ledger, occupancy))
+        self.board, self.link = Board(self.near), Link(self.near)
+        store.listeners += [feed.mailbox.send, self.board.mailbox.send, occupancy.mailbox.send, webhook.mailbox.send]
+        self._vital: list[Actor[Any]] = [store, feed, occupancy, self.link, self.board]
+
+    async def run(self) -> None:
+        """Queues and the webhook restart alone. A crash of any other actor ends the whole tree."""
+        async with trio.open_nursery() as nursery:
+            for actor in self._vital:
+                nursery.start_soon(actor.run, name=actor.name)
+            nursery.start_soon(self.near.webhook.run_supervised, name=self.near.webhook.name)
+
+    def attach(self, launch_url: str, *, public_url: str = "") -> None:
+        """Use the DSH at the address it printed."""
+        if self.near.dsh.transport.point_at(launch_url, public_url):
+            self.link.mailbox.signal(AddressChanged())
+
+    async def execute(self, command: Command) -> Json:
+        """Returns once the change is on disk. Raises `Refusal`."""
+        return await ask(self.board.mailbox, Submit(command))
+
+    async def picture(self) -> Picture:
+        return await ask(self.near.feed.mailbox, TakePicture())
+
+    def subscribe(self, *, snapshots_only: bool = False) -> AbstractContextManager[Subscription]:
+        return self.near.feed.subscribe(snapshots_only=snapshots_only)
+
+    async def todo(self, todo_id: str) -> TodoView:
+        return await ask(self.near.feed.mailbox, ViewTodo(todo_id))
+
+    async def rounds(self, todo_id: str) -> tuple[Round, ...]:
+        """Oldest first, with the one in progress."""
+        ledger = self.near.ledger
+        running = ledger.runs.get(ledger.find(todo_id).queue_key)
+        finished = await self.near.store.read(lambda database: database.rounds(todo_id))
+        by_number = {each.number: each for each in (running, *finished) if each and each.todo_id == todo_id}
+        return tuple(by_number[number] for number in sorted(by_number))
+
+    async def diff(self, todo_id: str, number: int) -> Diff:
+        if not 1 <= number <= self.near.ledger.find(todo_id).attempts:
+            raise Refusal("not-found", f"this todo has no round {number}")
+        return await self.near.store.read(lambda database: database.diff(todo_id, number))
+
+    async def overlaps(self, todo_id: str) -> tuple[Overlap, ...]:
+        directory = self.near.ledger.find(todo_id).workspace
+        own = [each for each in await self.rounds(todo_id) if each.ended_at and each.workspace == directory]
+        if not own:
+            return ()
+        later = await self.near.store.read(lambda database: database.rounds_since(directory, own[-1].ended_at))
+        return overlaps(own, later, self.near.ledger.todos)
+
+    async def choices(self, session_id: str = "") -> Choices:
+        near = self.near
+        session = near.world.session(session_id)
+        choices = Choices(
+            session_directory=session.directory if session else "",
+            default_directory=self.real_path(""),
+            directories=tuple(sorted({*map(directory_of, near.ledger.lanes), *near.dsh.directories} - {""})),
+        )
+        with suppress(Unreachable, Refused), trio.move_on_after(3):
+            return replace(
+                choices, permissions=await near.dsh.permissions(), agent_presets=await near.dsh.agent_presets()
+            )
+        return choices
+
+    def running_todo(self, session_id: str) -> Todo | None:
+        runs = (run for run in self.near.ledger.runs.values() if run.outcome == "running")
+        return next((self.near.ledger.todos[run.todo_id] for run in runs if run.session_id == session_id), None)
+
+    def board_state(self) -> BoardState:
+        return self.near.ledger.board
+
+    def real_path(self, typed: str) -> str:
+        return self.near.machine.real_path(typed)
+
+    def diagnose(self) -> Diagnosis:
+        actors = [*self._vital, self.near.webhook, *self.board.queues.values()]
+        return diagnose(actors, self.near.occupancy.floor, self.near.machine.now())
+
+
+@asynccontextmanager
+async def open_system(
+    home: Path, *, link_file: Path, default_directory: str, demo: bool = False
+) -> AsyncIterator[System]:
+    """Run the board in `home` against a real DSH. Raises `CannotOpen`."""
+    machine, stall_watch = LocalMachine(default_directory), StallWatch()
+    with open_board(home, machine.now()) as (database, contents):
+        async with aclosing(HttpTransport(link_file)) as transport, trio.open_nursery() as nursery:
+            system = System(database, contents, transport, machine, demo=demo)
+            del contents  # or every todo's first version would be kept for ever
+            nursery.start_soon(system.run, name="actors")
+            nursery.start_soon(_keep_backups, system, home / DATABASE_FILE, name="backups")
+            await trio.lowlevel.checkpoint()  # loading is no stall: nothing else was running yet
+            trio.lowlevel.add_instrument(stall_watch)
+            try:
+                yield system
+            finally:
+                trio.lowlevel.remove_instrument(stall_watch)
+                nursery.cancel_scope.cancel()
+
+
+async def _keep_backups(system: System, file: Path) -> None:
+    while True:
+        try:
+            if system.near.ledger.todos:  # an empty board must not push a useful backup out
+                await trio.to_thread.run_sync(back_up, file, date.today(), abandon_on_cancel=True)
+        except (OSError, sqlite3.Error) as error:
+            log.error("could not back up the board: %s", error)
+        await trio.sleep(BACKUP_LOOK_SECONDS)

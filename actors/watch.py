@@ -1,0 +1,110 @@
+"""Looking on at a run: what it is doing, what it needs of the user, and how long it has worked. It decides nothing."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Literal
+
+import trio
+
+from dsh_queue.actors.dsh.client import Dsh
+from dsh_queue.actors.dsh.transport import Refused, Unreachable
+from dsh_queue.actors.rules.floor import Presence
+from dsh_queue.actors.rules.live import Activity, Live, Need
+from dsh_queue.actors.rules.rounds import Round
+from dsh_queue.actors.runtime.timing import Latest
+
+Phase = Literal["starting", "waiting", "prompted", "checking", "stopping"]
+
+FOLLOW_AFTER_SECONDS = 0.5
+"""Following costs DSH work just when it is preparing the model's request, and until then there is nothing to see."""
+
+
+class Watch:
+    def __init__(self, round_: Round, dsh: Dsh, phase: Phase, on_change: Callable[[], None]) -> None:
+        self.presence = Latest(Presence())
+        self.at_work = round_.at_work
+        self._round, self._dsh, self._on_change = round_, dsh, on_change
+        self._phase = phase
+        self._doing = Activity(kind="thinking")
+        self._commands: dict[str, str] = {}
+        """What each approval is about, by need id."""
+        self._worked_seconds = round_.worked_ms / 1000
+        self._working_since: float | None = None
+
+    def enter(self, phase: Phase) -> None:
+        self._phase = phase
+        self._changed()
+
+    def see(self, presence: Presence) -> None:
+        self.presence.set(presence)
+        self._changed()
+
+    @property
+    def is_working(self) -> bool:
+        presence = self.presence.value
+        return self._phase == "checking" or (self._phase == "prompted" and presence.busy and not presence.needs)
+
+    @property
+    def worked_ms(self) -> int:
+        running = trio.current_time() - self._working_since if self._working_since is not None else 0
+        return round((self._worked_seconds + running) * 1000)
+
+    @property
+    def needs(self) -> tuple[Need, ...]:
+        """An approval is shown only once we can say what it would allow."""
+        known = (need for need in self.presence.value.needs if need.need_id in self._commands)
+        return tuple(replace(need, command=self._commands[need.need_id]) for need in known)
+
+    def live(self) -> Live:
+        company = self.presence.value.company
+        return Live(run_id=self._round.todo_id, activity=self._activity(), needs=self.needs, company=company)
+
+    async def follow(self, session_id: Callable[[], str]) -> None:
+        while True:
+            await self.presence.until(lambda presence: presence.running)
+            await trio.sleep(FOLLOW_AFTER_SECONDS)
+            with suppress(Unreachable):
+                await self._follow_while_busy(session_id())
+
+    async def _follow_while_busy(self, session_id: str) -> None:
+        connection = self.presence.value.connection
+        async with self._dsh.following(session_id, self._round.started_at, self._hear):
+            await self.presence.until(lambda presence: presence.connection != connection or not presence.busy)
+
+    async def explain_needs(self) -> None:
+        while True:
+            presence = await self.presence.until(self._unexplained)
+            need = self._unexplained(presence)[0]
+            parent, command = dict(presence.subagents).get(need.session_id, ""), ""
+            try:
+                if need.kind == "approval":
+                    with suppress(Refused):  # its reason is still worth showing
+                        command = await self._dsh.history.command(need.session_id, parent, need.call_id)
+            except Unreachable:
+                await trio.sleep(1)
+                continue
+            self._commands[need.need_id] = command
+            self._changed()
+
+    def _unexplained(self, presence: Presence) -> list[Need]:
+        return [need for need in presence.needs if need.need_id not in self._commands]
+
+    def _activity(self) -> Activity:
+        presence = self.presence.value
+        if self._phase == "checking":
+            return Activity(kind="checking", detail=self._round.check[:160])
+        if self._phase != "prompted":
+            return Activity(kind=self._phase)
+        if not presence.connection:
+            return Activity(kind="offline")
+        return Activity(kind="background") if presence.busy and not presence.running else self._doing
+
+    def _hear(self, activity: Activity, shows_an_answer: bool) -> None:
+        self._doing, self.at_work = activity, self.at_work or shows_an_answer
+        self._changed()
+
+    def _changed(self) -> None:
+        self._worked_seconds = self.worked_ms / 1000
+        self._working_since = trio.current_time() if self.is_working else None
+        self._on_change()
