@@ -35,7 +35,7 @@ def _actor_view(actor: Actor[Any]) -> ActorView:
     return ActorView(
         name=actor.name,
         state=actor.describe(),
-        mailbox_depth=len(actor.mailbox),
+        mailbox_depth=actor.mailbox.depth,
         mailbox_capacity=actor.mailbox.capacity,
         mailbox_high_water=actor.mailbox.high_water,
         handled=vitals.handled,

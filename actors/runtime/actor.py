@@ -88,7 +88,7 @@ class Actor(Generic[M]):
                     return
                 with trio.move_on_at(self.alarm):
                     await self.mailbox.wait()
-                for _ in range(len(self.mailbox)):
+                for _ in range(self.mailbox.depth):
                     await self._receive(self.mailbox.take())
 
     async def run_supervised(self) -> None:

@@ -14,17 +14,19 @@ STALL_SECONDS = 0.1
 
 
 def waiting_at(task: Task) -> str:
-    """Where a task is suspended: its innermost frame outside trio and this package, which only ever say "parked"."""
-    found: tuple[FrameType, int] | None = None
-    for frame, line in task.iter_await_frames():
-        module = frame.f_globals.get("__name__", "")
-        is_plumbing = module.startswith(("trio.", "contextlib", f"{__package__}.mailbox", f"{__package__}.timing"))
-        if found is None or not is_plumbing:
-            found = frame, line
-    if found is None:
+    """Where a task is suspended: its innermost frame in our own code, since a library's only ever says "parked"."""
+    frames = list(task.iter_await_frames())
+    if not frames:
         return "running"
-    frame, line = found
+    frame, line = max(reversed(frames), key=lambda found: _interest(found[0]))
     return f"{'/'.join(PurePath(frame.f_code.co_filename).parts[-2:])}:{line} in {frame.f_code.co_name}"
+
+
+def _interest(frame: FrameType) -> int:
+    module = frame.f_globals.get("__name__", "")
+    if module.startswith(("trio.", "contextlib", f"{__package__}.mailbox", f"{__package__}.timing")):
+        return 0
+    return 1 if "site-packages" in frame.f_code.co_filename and not module.startswith("dsh_queue.") else 2
 
 
 class StallWatch(trio.abc.Instrument):

@@ -34,12 +34,13 @@ class Mailbox(Generic[M]):
         self._room = trio.lowlevel.ParkingLot()
         self._arrival = trio.lowlevel.ParkingLot()
 
-    def __len__(self) -> int:
+    @property
+    def depth(self) -> int:
         return len(self._messages) + len(self._signals)
 
     @property
     def is_idle(self) -> bool:
-        return not self and not self._waiting_senders
+        return not self.depth and not self._waiting_senders
 
     async def send(self, message: M) -> None:
         """If there is room, the message is in before any other task runs."""
@@ -59,7 +60,7 @@ class Mailbox(Generic[M]):
         self._arrived()
 
     async def wait(self) -> None:
-        if self:
+        if self.depth:
             await trio.lowlevel.checkpoint()
         else:
             await self._arrival.park()
@@ -71,7 +72,7 @@ class Mailbox(Generic[M]):
         return self._messages.popleft()
 
     def _arrived(self) -> None:
-        self.high_water = max(self.high_water, len(self))
+        self.high_water = max(self.high_water, self.depth)
         self._arrival.unpark()
 
 
