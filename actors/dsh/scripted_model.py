@@ -114,7 +114,7 @@ class ScriptedModel(socketserver.ThreadingTCPServer):
 
     def _obey_directives(self, call: Call) -> Answer:
         tools_to_pass = len(call.results)
-        for kind, word, value in _directives(call.text):
+        for kind, word, value in directives(call.text):
             if tools_to_pass:
                 tools_to_pass -= kind == "tool"
                 continue
@@ -134,7 +134,7 @@ class ScriptedModel(socketserver.ThreadingTCPServer):
         return Say(f"Tool said: {call.results[-1]}" if call.results else "OK")
 
 
-def _directives(prompt: str) -> Iterator[tuple[str, str, Any]]:
+def directives(prompt: str) -> Iterator[tuple[str, str, Any]]:
     """Each directive's kind, word and JSON value. Directives inside a value are for a subagent, and are passed over."""
     position = 0
     while found := DIRECTIVE.search(prompt, position):
