@@ -26,7 +26,7 @@ STALL_SECONDS = 60.0
 """A peer that takes none of what is waiting for it for this long is dropped."""
 SLICE_BYTES = 64 * 1024
 LINGER_SECONDS = 5
-GRACE_SECONDS = 0.4
+GRACE_SECONDS = 0.3
 
 
 def listen(host: str, port: int) -> socket.socket:

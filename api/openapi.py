@@ -13,7 +13,9 @@ from dsh_queue.actors.rules.commands import ACTIONS
 from dsh_queue.actors.rules.diagnosis import Diagnosis
 from dsh_queue.actors.rules.record import Json, adapter
 from dsh_queue.actors.rules.views import SnapshotFrame, UpdateFrame, WholeBoard
+from dsh_queue.actors.storage.import_report import Imported
 from dsh_queue.api import replies as r
+from dsh_queue.api.transfer import ImportOptions, ParsedList, ParseList
 
 
 class Operation(NamedTuple):
@@ -37,6 +39,9 @@ OPERATIONS = [
     Operation("get", "/v1/todos/{id}/overlaps", "listOverlaps", "Later todos in the same files.", r.OverlapsReply),
     Operation("get", "/v1/choices", "getChoices", "What a new todo can choose.", r.ChoicesReply, query=r.SessionQuery),
     Operation("get", "/debug/actors", "getDiagnosis", "The task tree and each actor's vital signs.", Diagnosis),
+    Operation("get", "/v1/export", "export", "The board as the original plugin's board.json.", dict),
+    Operation("post", "/v1/import", "import", "Add the todos of a file.", Imported, body=bytes, query=ImportOptions),
+    Operation("post", "/v1/parseList", "parseList", "Read a pasted list, and add nothing.", ParsedList, body=ParseList),
     *(
         Operation("post", f"/v1/{name}", name, action.command.__doc__ or "", action.reply, body=action.command)
         for name, action in ACTIONS.items()
@@ -54,7 +59,10 @@ def document() -> Json:
     references, definitions = TypeAdapter.json_schemas(
         [(kind, mode, adapter(kind)) for kind, mode in modes.items()], ref_template="#/components/schemas/{model}"
     )
-    content = {kind: {"application/json": {"schema": schema}} for (kind, _), schema in references.items()}
+    content = {
+        kind: {"application/octet-stream" if kind is bytes else "application/json": {"schema": schema}}
+        for (kind, _), schema in references.items()
+    }
     paths: dict[str, Json] = {}
     for operation in OPERATIONS:
         paths.setdefault(operation.path, {})[operation.method] = _describe(operation, content)

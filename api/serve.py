@@ -1,5 +1,6 @@
 """`dsh-queue serve` as a process: what ends it, and how it says why."""
 
+import gc
 import logging
 import os
 import signal
@@ -11,6 +12,7 @@ from dataclasses import replace
 import trio
 
 from dsh_queue.actors.rules.refusal import Refusal
+from dsh_queue.actors.runtime.actor import first_cause
 from dsh_queue.actors.storage.errors import CannotOpen
 from dsh_queue.api.demo import open_demo
 from dsh_queue.api.home import LOG_FILE, resolve_home
@@ -28,6 +30,7 @@ def serve(options: ServeOptions) -> int:
     """Run the service until it is told to stop, and return the exit code."""
     if options.demo and options.dsh:
         return _fail("--demo runs a DSH of its own, so it cannot be used with --dsh", 2)
+    gc.freeze()  # what was imported lives for ever; walking it made each full collection stall the loop
     home = resolve_home(options.home)
     try:
         with ExitStack() as stack:
@@ -40,11 +43,12 @@ def serve(options: ServeOptions) -> int:
     except KeyboardInterrupt:  # before the signal handlers were in place
         pass
     except Exception as error:
-        cause = _first_cause(error)
+        cause = first_cause(error)
         if isinstance(cause, Refusal | CannotOpen) or not logging.getLogger().handlers:
             return _fail(str(cause))
         log.critical("the service failed", exc_info=error)
         return _fail(f"stopped by {type(cause).__name__}: {cause} (details are in {home / LOG_FILE})")
+    gc.freeze()  # or Python would collect the whole board on its way out
     return 0
 
 
@@ -92,10 +96,6 @@ def _stop(service: Service) -> None:
     deadline = threading.Timer(EXIT_SECONDS, exit_now)
     deadline.daemon = True
     deadline.start()
-
-
-def _first_cause(error: BaseException) -> BaseException:
-    return _first_cause(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
 
 def _fail(reason: str, exit_code: int = 1) -> int:

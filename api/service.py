@@ -7,13 +7,14 @@ import secrets
 import socket
 import sys
 import webbrowser
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
 import trio
+from quart import Quart
 
 from dsh_queue.actors.dsh.embedded import EmbeddedDsh
 from dsh_queue.actors.rules.refusal import Refusal
@@ -64,11 +65,13 @@ class Service:
         link = link_file(self._home, self._source)
         link.parent.mkdir(0o700, exist_ok=True)
         directory = str(self._demo.directory if self._demo else Path.cwd())
-        async with open_system(
-            self._home, link_file=link, default_directory=directory, demo=bool(self._demo)
-        ) as system:
+        async with (
+            AsyncExitStack() as afterwards,
+            open_system(self._home, link_file=link, default_directory=directory, demo=bool(self._demo)) as system,
+        ):
             # Only now is the home ours: a second service must not touch the first one's files, or its DSH.
             with self._listen() as listener:
+                afterwards.push_async_callback(self._embedded.stop)  # after the actors, which would see it as a crash
                 await self._serve(system, listener)
 
     async def _serve(self, system: System, listener: socket.socket) -> None:
@@ -78,11 +81,7 @@ class Service:
         await move_in(system, self._home)
         if self._demo:
             await system.execute(self._demo.todos)
-        app = create_app(
-            Context(system=system, embedded_login=lambda: self._embedded.launch_url, closing=self.closing),
-            guard=Guard(token, self.options.trusted_hosts, listening_as=self.options.host),
-            dsh_is_given=self._source in (Source.GIVEN, Source.EMBEDDED),
-        )
+        app = await trio.to_thread.run_sync(self._create_app, system, token)  # compiling the routes takes 100 ms
         url = _local_url(listener)
         write_private(self._home / SERVICE_FILE, json.dumps({"url": url, "pid": os.getpid()}))
         try:
@@ -94,7 +93,13 @@ class Service:
         finally:
             with suppress(OSError):
                 (self._home / SERVICE_FILE).unlink()
-            await self._embedded.stop()
+
+    def _create_app(self, system: System, token: str) -> Quart:
+        return create_app(
+            Context(system=system, embedded_login=lambda: self._embedded.launch_url, closing=self.closing),
+            guard=Guard(token, self.options.trusted_hosts, listening_as=self.options.host),
+            dsh_is_given=self._source in (Source.GIVEN, Source.EMBEDDED),
+        )
 
     def _listen(self) -> socket.socket:
         host, port = self.options.host, DEFAULT_PORT if self.options.port is None else self.options.port

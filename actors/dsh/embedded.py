@@ -25,7 +25,7 @@ FIRST_DELAY, LONGEST_DELAY = 0.5, 60.0
 STEADY_SECONDS = 60
 """A DSH that lived this long was not crashing at start, so the back-off begins again."""
 START_SECONDS = 120
-STOP_SECONDS = 1.2
+STOP_SECONDS = 1.0
 # A DSH left by a killed service is not our child, so it cannot be waited for, only looked at.
 HEARTBEAT_SECONDS = 1.0
 

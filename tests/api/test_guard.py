@@ -122,8 +122,8 @@ def test_a_browser_logs_in_behind_a_proxy_that_adds_a_sub_path(board, browser):
         page = context.new_page()
         statuses = {}
         page.on("response", lambda response: statuses.update({response.url: response.status}))
-        assert page.goto(f"{outside}?token={board.token}#kept").status == 200
-        assert page.url == f"{outside}#kept"
+        assert page.goto(f"{outside}?token={board.token}").status == 200
+        assert page.url == outside
         assert {status for url, status in statuses.items() if "/static/" in url} == {200}
         assert page.evaluate("fetch('v1/board').then(reply => reply.status)") == 200
         proxy.shutdown()

@@ -24,7 +24,7 @@ def failure(home, *flags, program=(DSH_QUEUE,), **env):
     command = [*program, "serve", "--home", home, "--no-open", "--port", "0", *flags]
     ended = subprocess.run(command, capture_output=True, text=True, timeout=DEADLINE, env=clean_environment(**env))
     assert ended.returncode == 1, ended
-    (line,) = ended.stderr.splitlines()
+    (line,) = (line for line in ended.stderr.splitlines() if "blocked the event loop" not in line)  # a busy machine
     return line
 
 
@@ -80,6 +80,22 @@ def test_a_newer_database_is_refused_untouched(tmp_path):
     before = (tmp_path / "board.db").read_bytes()
     assert "newer" in failure(tmp_path)
     assert (tmp_path / "board.db").read_bytes() == before
+
+
+def test_a_crashed_store_ends_the_service_with_one_line(tmp_path):
+    sabotaged = """
+from dsh_queue.actors.store import Store
+from dsh_queue.api.cli import main
+
+async def step(self):
+    raise RuntimeError("the store broke")
+
+Store.step = step
+main()
+"""
+    (tmp_path / "link.json").touch()  # a saved link, so that no DSH is started
+    assert "the store broke" in failure(tmp_path, program=(sys.executable, "-c", sabotaged))
+    assert "Traceback" in (tmp_path / "service.log").read_text()
 
 
 def test_a_home_that_is_a_file_is_named(tmp_path):

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from dsh_queue.actors.rules.commands import ACTIONS
 from dsh_queue.actors.rules.record import adapter
 from dsh_queue.api.app import create_app
 from dsh_queue.api.context import Context
@@ -80,9 +81,9 @@ def test_a_finished_todo_reads_as_the_document_says(service, tmp_path):
 def test_the_document_lists_every_json_route_and_nothing_else(board):
     app = create_app(Context(system=None), guard=Guard("", (), listening_as=""), dsh_is_given=False)
     served = {rule.rule.removeprefix(PREFIX[:-1]) for rule in app.url_map.iter_rules()}
-    served = {re.sub(r"<(?:.*?:)?(\w+)>", r"{\1}", path) for path in served if re.match("/(api|v1|debug)", path)}
-    described = {"/v1/{action}" if f"/v1/{each.name}" == each.path else each.path for each in OPERATIONS}
-    assert served - {"/v1/{name}", "/v1/openapi.json", "/v1/parseList"} == described
+    served = {re.sub(r"<(?:[^>]*:)?(\w+)>", r"{\1}", path) for path in served if re.match("/(api|v1|debug)", path)}
+    described = {"/v1/{action}" if each.name in ACTIONS else each.path for each in OPERATIONS}
+    assert served - {"/v1/{name}", "/v1/openapi.json"} == described
 
     assert board.get("v1/openapi.json") == document()
     referred_to = set(re.findall(r'"#/components/schemas/([^"]+)"', json.dumps(document())))

@@ -10,6 +10,7 @@ from tests.support.waiting import DEADLINE, eventually
 def clean_environment(**extra):
     """This process's variables, without any that would lead a child to the developer's own DSH, board or key."""
     kept = {name: value for name, value in os.environ.items() if not name.startswith(("DSH_", "DEEPSEEK_"))}
+    kept["DSH_TELEMETRY_DISABLED"] = "1"
     return kept | {name: str(value) for name, value in extra.items() if value is not None}
 
 
