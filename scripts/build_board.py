@@ -11,6 +11,11 @@ WEB = Path(__file__).resolve().parent.parent / "web"
 
 
 class BuildWithBoard(build_py):
+    def finalize_options(self) -> None:
+        super().finalize_options()
+        # Setuptools takes every folder for a package, even in node_modules, which `npm ci` is about to replace.
+        self.packages = [name for name in self.packages if not name.startswith("dsh_queue.web.")]
+
     def run(self) -> None:
         npm = shutil.which("npm")
         if npm is None:
