@@ -61,7 +61,7 @@ class Handover:
         if link.connected or self.linked is not None:
             bridge.saw_another_at = now
             return False
-        still_dialling = bool(link.url) and not link.error
+        still_dialling = not link.error  # The service has just started, and may yet reach the DSH it had before.
         return not self._dsh_is_given and not still_dialling and now - bridge.saw_another_at >= RESTART_SECONDS
 
 

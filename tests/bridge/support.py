@@ -91,6 +91,10 @@ class ToolUse:
         return str(eventually(results, f"an answer to {self.prompt}")[0][0])
 
 
+def dismiss_preview_notice(page):
+    page.add_locator_handler(page.get_by_role("button", name="Continue", exact=True), lambda notice: notice.click())
+
+
 @contextmanager
 def dsh_page(browser, dsh, *, width=1440, height=900, fragment="", **options):
     context = browser.new_context(viewport={"width": width, "height": height}, **({"locale": "en-US"} | options))
@@ -98,7 +102,7 @@ def dsh_page(browser, dsh, *, width=1440, height=900, fragment="", **options):
     # On a machine with only a loopback interface, DSH's page would believe itself offline.
     context.add_init_script("Object.defineProperty(Navigator.prototype, 'onLine', { get: () => true })")
     page = context.new_page()
-    page.add_locator_handler(page.get_by_role("button", name="Continue", exact=True), lambda notice: notice.click())
+    dismiss_preview_notice(page)
     errors = []
     page.on("pageerror", lambda error: errors.append(error))
     page.goto(dsh.launch_url + fragment)

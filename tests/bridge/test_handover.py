@@ -1,10 +1,10 @@
 from dsh_queue.actors.rules.live import DshStatus
 from dsh_queue.api.bridge.handover import RESTART_SECONDS, Bridge, Handover
 
-NONE_YET = DshStatus()
+NONE_YET = DshStatus(error="no DSH is attached")
 ON_FIRST = DshStatus(connected=True, url="http://127.0.0.1:4001")
 FIRST_GONE = DshStatus(url=ON_FIRST.url, error="connection refused")
-DIALLING_FIRST = DshStatus(url=ON_FIRST.url)
+DIALLING = DshStatus()
 
 
 def bridge(port, host="127.0.0.1"):
@@ -43,7 +43,7 @@ def test_a_guest_takes_over_from_a_dsh_that_stays_away():
 
 def test_after_the_service_restarts_the_saved_link_wins_whoever_says_hello_first():
     handover = Handover(dsh_is_given=False)
-    assert not handover.claim(bridge(4002), DIALLING_FIRST, 0)
+    assert not handover.claim(bridge(4002), DIALLING, 0)
     assert not handover.claim(bridge(4002), ON_FIRST, 0)
     assert handover.claim(bridge(4001), ON_FIRST, 0)
 

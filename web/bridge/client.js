@@ -6,7 +6,8 @@
 window.__ModuleLoader__.load({
   id: "dsh-queue-bridge",
   factory(require) {
-    const { createElement: h, useEffect, useLayoutEffect, useRef, useState, useSyncExternalStore } = require("react");
+    const React = require("react");
+    const { createElement: h, Fragment, useEffect, useLayoutEffect, useRef, useState, useSyncExternalStore } = React;
 
     const PANEL = "todo-queue";
     // Relative, since DSH may be served under a sub-path.
@@ -17,6 +18,8 @@ window.__ModuleLoader__.load({
     const LISTING_MS = 30_000;
     /** Below this width DSH's sidebar is a drawer over the main area. */
     const DRAWER_WIDTH = 1024;
+    /** With less room than this the session has been pushed aside, as it is by the open drawer on a phone. */
+    const NARROWEST_OVERLAY = 220;
     /** Holds the composer, or the approval box or question that takes its place. */
     const COMPOSER = "[data-composer-seat]";
 
@@ -49,8 +52,9 @@ window.__ModuleLoader__.load({
       .dshq-health:only-child { box-sizing: border-box; max-width: min(680px, 100%); margin: auto; background: none }
       .dshq-health p { margin: 0 }
       .dshq-health pre { max-height: 30vh; margin: 8px 0; overflow: auto; white-space: pre-wrap; font-size: 12px }
-      .dshq-overlay { position: fixed; z-index: 1; width: min(360px, 100vw - 80px); border: 0; border-radius: 12px;
+      .dshq-overlay { position: fixed; z-index: 1; width: 360px; border: 0; border-radius: 12px;
         box-shadow: 0 0 0 1px #8884, 0 8px 28px #0003; pointer-events: auto }
+      [data-rightbar-fullscreen] .dshq-overlay, body:has([data-trigger-menu]) .dshq-overlay { visibility: hidden }
       .dshq-icon { position: relative; display: inline-flex }
       .dshq-count { position: absolute; top: -7px; left: 8px; box-sizing: border-box; min-width: 15px; padding: 0 4px;
         border-radius: 8px; font-size: 10px; font-weight: 600; line-height: 15px; color: #fff; background: #c2410c }
@@ -101,16 +105,16 @@ window.__ModuleLoader__.load({
      * @param {boolean} showing
      */
     function usePlaceAboveComposer(showing) {
-      const [place, setPlace] = useState({ right: 0, bottom: 0, maxHeight: 0 });
+      const [place, setPlace] = useState({ right: 0, bottom: 0, maxWidth: innerWidth, maxHeight: 0 });
       useLayoutEffect(() => {
         if (!showing) return;
         /** @type {Element | null} */
         let composer = null;
         const measure = () => {
-          const seat = composer?.getBoundingClientRect() ?? { top: innerHeight - 160, right: innerWidth };
+          const seat = composer?.getBoundingClientRect() ?? new DOMRect(0, innerHeight - 160, innerWidth);
           const ceiling = composer?.parentElement?.getBoundingClientRect().top ?? 0;
           const [right, bottom] = [innerWidth - seat.right + 12, innerHeight - seat.top + 8];
-          setPlace({ right, bottom, maxHeight: Math.max(0, seat.top - ceiling - 16) });
+          setPlace({ right, bottom, maxWidth: seat.width - 24, maxHeight: Math.max(0, seat.top - ceiling - 16) });
         };
         const sizes = new ResizeObserver(measure);
         const findComposer = () => {
@@ -257,9 +261,17 @@ window.__ModuleLoader__.load({
        */
       function Overlay(slot) {
         const { ref, height } = useFrame(slot);
-        const showing = slot.usePanelInfo((info) => info.activePanelId === null) && height > 0;
-        const style = { ...usePlaceAboveComposer(showing), height, visibility: showing ? undefined : "hidden" };
-        return h("iframe", { ref, src: `${PAGES}overlay`, title: useWords().review, className: "dshq-overlay", style });
+        const wanted = slot.usePanelInfo((info) => info.activePanelId === null) && height > 0;
+        const place = usePlaceAboveComposer(wanted);
+        const showing = wanted && place.maxWidth >= NARROWEST_OVERLAY;
+        const style = showing ? { ...place, height } : { height, visibility: "hidden" };
+        return h(
+          Fragment,
+          null,
+          h("iframe", { ref, src: `${PAGES}overlay`, title: useWords().review, className: "dshq-overlay", style }),
+          // Room to scroll the end of the reply, which is what is being reviewed, out from under the overlay.
+          showing && h("style", null, `${COMPOSER} { margin-top: ${height}px }`),
+        );
       }
 
       /** @param {SlotProps} slot */

@@ -2,11 +2,11 @@
 
 /** @import { Health } from "./types.js" */
 /** @import { Launcher } from "./launcher.js" */
-import { EventEmitter, once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Refused, Service } from "./service.js";
 
 const LOOK_AGAIN_MS = 400;
+const WAIT_STEP_MS = 100;
 /** The service sends a line every two seconds. */
 const SILENCE_MS = 20_000;
 
@@ -18,7 +18,6 @@ export class Link {
    * @type {Service | undefined}
    */
   #service;
-  #events = new EventEmitter().setMaxListeners(0);
   #home;
   #launcher;
 
@@ -34,9 +33,11 @@ export class Link {
   /**
    * The service, after waiting up to `patienceMs` for it to come up.
    * @param {number} patienceMs
+   * @param {AbortSignal} [cancelled]
    */
-  async service(patienceMs) {
-    if (!this.#service) await once(this.#events, "up", { signal: AbortSignal.timeout(patienceMs) }).catch(() => {});
+  async service(patienceMs, cancelled) {
+    const deadline = performance.now() + patienceMs;
+    while (!this.#service && performance.now() < deadline) await sleep(WAIT_STEP_MS, undefined, { signal: cancelled });
     if (!this.#service) throw new Error(`The TODO service is not running. ${this.health.detail}`.trim());
     return this.#service;
   }
@@ -77,7 +78,6 @@ export class Link {
         if (this.#launcher) this.#launcher.failure = "";
         this.health = { state: role, detail: dshUrl };
         this.#service = service;
-        this.#events.emit("up");
       }
     } catch (error) {
       if (error instanceof Refused) detail = error.message;

@@ -11,7 +11,7 @@ import { answerTo } from "./service.js";
 
 const PREFIX = "/dsh-todo-queue";
 /** A script that runs straight after DSH has started should not find the service missing. */
-const STARTING_PATIENCE_MS = 15_000;
+const STARTING_PATIENCE_MS = 60_000;
 
 // Listed rather than filtered, so that no credential of DSH's, or of a proxy in front of it, is ever passed on.
 const REQUEST_HEADERS = /^(accept|content-(type|length)|transfer-encoding|if-(none-match|modified-since))$/;
@@ -64,7 +64,11 @@ async function forward(link, request, response) {
     const service = await serviceOf(link);
     const headers = only(request.headers, (name) => REQUEST_HEADERS.test(name));
     const sent = service.request({ method: request.method, path: pathname + search, headers });
-    response.on("close", () => sent.destroy());
+    response.on("close", () => {
+      // A client that is refused in mid-upload must be let finish, or it never gets as far as reading why.
+      request.unpipe(sent).resume();
+      sent.destroy();
+    });
     const answer = await answerTo(request.pipe(sent));
     const answerHeaders = only(answer.headers, (name) => !KEPT_FROM_BROWSER.test(name));
     pipeline(answer, response.writeHead(answer.statusCode ?? 502, answerHeaders), () => {});

@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Refused } from "./service.js";
 
 /** Long enough for the service to restart. */
-const PATIENCE_MS = 15_000;
+const PATIENCE_MS = 30_000;
 const RETRY_MS = 500;
 
 /**
@@ -75,9 +75,9 @@ function factsOf(ctx, { arguments: args, callId, agent }) {
  */
 async function relay(link, route, facts, signal) {
   const send = async (/** @type {import("./service.js").Service} */ to) => json(await to.post(route, facts, signal));
-  return send(await link.service(PATIENCE_MS)).catch(async (error) => {
+  return send(await link.service(PATIENCE_MS, signal)).catch(async (error) => {
     if (error instanceof Refused) throw error;
     await sleep(RETRY_MS, undefined, { signal });
-    return send(await link.service(PATIENCE_MS));
+    return send(await link.service(PATIENCE_MS, signal));
   });
 }
