@@ -42,7 +42,6 @@ def test_line_comments_and_the_note_go_back_as_one_message(visit, service, model
     board.open("Sum")
     expect(panel.locator(".round-head")).to_contain_text(["Round 2", "Round 1"])
     expect(panel.locator(".round").first.locator(".feedback")).to_contain_text("Why twenty?")
-    panel.locator(".round-head").last.click()
     expect(panel.locator(".line.removed code")).to_have_text("b = 2")
     expect(panel.get_by_role("textbox")).to_have_count(1)
 

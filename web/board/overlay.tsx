@@ -4,7 +4,7 @@ import { render } from "preact";
 import { SendBackForm } from "./review/SendBackForm";
 import { applyAppearance } from "./state/appearance";
 import { send } from "./state/commands";
-import { feedbackDraft } from "./state/feedback";
+import { feedbackDraft, sendFeedback } from "./state/feedback";
 import { context, followHost, tellHost } from "./state/host";
 import { goLive, needsYou } from "./state/live";
 import { stored } from "./state/stored";
@@ -49,11 +49,16 @@ function Review({ todo }: { todo: Todo }) {
       </p>
       <h1>{todo.title}</h1>
       {writingOn.value === todo.id ? (
-        <SendBackForm todo={todo} onDone={stopWriting}>
-          <Button look="quiet" onPress={stopWriting}>
-            {t().cancel}
-          </Button>
-        </SendBackForm>
+        <SendBackForm
+          id={todo.id}
+          send={() => sendFeedback(todo.id).then(stopWriting)}
+          onLeave={stopWriting}
+          before={
+            <Button look="quiet" onPress={stopWriting}>
+              {t().cancel}
+            </Button>
+          }
+        />
       ) : (
         <>
           <Problem error={error} />

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { SendBackForm } from "../review/SendBackForm";
-import { accept, act } from "../state/actions";
+import { accept, act, sendBack } from "../state/actions";
 import { cursorId, openTodo, sendingBackId } from "../state/navigation";
 import { Button } from "../ui/Button";
 import { Dot, Icon } from "../ui/Icon";
@@ -108,11 +108,16 @@ export function Card({ todo, inLane }: { todo: Todo; inLane: boolean }) {
         <Company todo={todo} />
         <Needs todo={todo} />
         {writing && (
-          <SendBackForm todo={todo} onDone={closeBox}>
-            <Button look="quiet" onPress={closeBox}>
-              {t().cancel}
-            </Button>
-          </SendBackForm>
+          <SendBackForm
+            id={todo.id}
+            send={(byKeyboard) => sendBack(todo, byKeyboard)}
+            onLeave={closeBox}
+            before={
+              <Button look="quiet" onPress={closeBox}>
+                {t().cancel}
+              </Button>
+            }
+          />
         )}
       </div>
     </article>

@@ -5,7 +5,7 @@ import { lookUp, t } from "../words";
 import { duration, moment } from "../words/format";
 import { holdText } from "../words/holds";
 
-/** These step aside for the todos behind them. */
+/** Waits that the user chose for one todo. It steps aside for those behind it, and there is nothing to worry about. */
 const PASSED_OVER = ["parked", "scheduled", "after"];
 
 const placesByQueue = new WeakMap<readonly Todo[], Map<string, number>>();
@@ -26,7 +26,11 @@ function Elapsed({ since }: { since: number }) {
 }
 
 function Waiting({ todo }: { todo: Todo }) {
-  if (todo.hold) return <span class="held">{holdText(todo.hold, live.value?.queues.get(todo.queueKey))}</span>;
+  const { hold, queueKey } = todo;
+  if (hold) {
+    const text = holdText(hold, live.value?.queues.get(queueKey));
+    return <span class={PASSED_OVER.includes(hold.reason) ? "" : "held"}>{text}</span>;
+  }
   const ahead = todosAhead(todo);
   return <span>{ahead ? t().behind(ahead) : t().upNext}</span>;
 }

@@ -1,4 +1,4 @@
-import { showForm } from "../state/navigation";
+import { directory, showForm } from "../state/navigation";
 import { Button, IconButton } from "../ui/Button";
 import { Problem, useSubmission } from "../ui/Form";
 import { TextInput } from "../ui/fields";
@@ -18,6 +18,12 @@ export function Composer({ queue }: { queue: QueueKind }) {
   // Enter sends all of the draft, so say when the full form has left something in it.
   const hasMore = hasOptions(fields) || fields.note !== "" || fields.queue !== queue;
 
+  function onType(title: string) {
+    draft.set({ title });
+    // An empty board shows the first queue that appears, which must not take over a half-typed todo.
+    if (queue === "workspace") directory.value ||= fields.workspace;
+  }
+
   function onPaste(event: ClipboardEvent) {
     const text = event.clipboardData?.getData("text/plain") ?? "";
     if (!text.trim().includes("\n")) return;
@@ -32,6 +38,7 @@ export function Composer({ queue }: { queue: QueueKind }) {
         <Icon name="add" />
         <TextInput
           {...draft.bind("title")}
+          onChange={onType}
           aria-label={t().addTo[queue]}
           placeholder={
             queue === "workspace" && fields.workspace ? t().addIn(lastSegments(fields.workspace)) : t().addTodo

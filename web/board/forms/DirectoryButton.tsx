@@ -2,22 +2,24 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { queueKeyOf } from "../state/board";
 import { choices, refreshChoices } from "../state/choices";
-import { live } from "../state/live";
+import { findTodo, live } from "../state/live";
 import { Dot, Icon } from "../ui/Icon";
 import { matches, type Option, Picker } from "../ui/Picker";
 import { t } from "../words";
 import { lastSegments, number } from "../words/format";
 
-/** A workspace's open todos, and the most pressing state among them. */
+/** The most pressing state in a workspace, and how many todos are in it. */
 export function QueueSummary({ path }: { path: string }) {
-  const counts = live.value?.queues.get(queueKeyOf(path))?.counts;
-  const status = (["failed", "review", "running", "pending"] as const).find((name) => counts?.[name]);
-  if (!counts || !status) return null;
+  const queue = live.value?.queues.get(queueKeyOf(path));
+  const status = (["failed", "review", "running", "pending"] as const).find((name) => queue?.counts[name]);
+  if (!queue || !status) return null;
+  const asks = findTodo(queue.runningId)?.needs[0]?.kind;
+  const meaning = asks ? t().asks[asks] : t().status[status];
   return (
-    <span class="queue-summary">
-      <Dot status={status} />
-      <span class="visually-hidden">{t().status[status]}</span>
-      {number(counts.failed + counts.review + counts.running + counts.pending)}
+    <span class="queue-summary" title={meaning}>
+      <Dot status={asks ? "asking" : status} />
+      {number(queue.counts[asks ? "running" : status])}
+      <span class="visually-hidden">{meaning}</span>
     </span>
   );
 }
@@ -86,7 +88,7 @@ export function DirectoryField({ value, onChange }: { value: string; onChange: (
       <span class="field-label" aria-hidden="true">
         {t().directory}
       </span>
-      <DirectoryButton look="button plain select-like" label={t().directory} onPick={onChange}>
+      <DirectoryButton look="select-like" label={t().directory} onPick={onChange}>
         <span class="path">
           <bdi>{value}</bdi>
         </span>

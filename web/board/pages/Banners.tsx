@@ -4,6 +4,7 @@ import { embedded } from "../state/host";
 import { boardView, connection, dsh, now } from "../state/live";
 import { Button } from "../ui/Button";
 import { Dot } from "../ui/Icon";
+import { Output } from "../ui/Output";
 import type { Notice } from "../wire/types";
 import { lookUp, t } from "../words";
 import { duration } from "../words/format";
@@ -27,7 +28,7 @@ function Banner({ tone, title, text, details = [], children }: Props) {
         {lines.length > 0 && (
           <details>
             <summary>{t().banner.details}</summary>
-            <p class="prose">{lines.join("\n")}</p>
+            <Output text={lines.join("\n")} />
           </details>
         )}
       </div>

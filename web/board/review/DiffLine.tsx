@@ -77,8 +77,8 @@ export function DiffLine({ row, draft }: Props) {
 
   const numbers = (
     <>
-      <span>{row.oldNumber}</span>
-      <span>{row.newNumber}</span>
+      <span class="old">{row.oldNumber}</span>
+      <span class="new">{row.newNumber}</span>
     </>
   );
   return (
@@ -86,13 +86,9 @@ export function DiffLine({ row, draft }: Props) {
       {/* biome-ignore lint/a11y: the button inside takes the keyboard, and its clicks arrive here */}
       <div class={`line ${LOOKS[row.sign] ?? ""}`} onClick={startComment}>
         {draft ? (
-          <button
-            type="button"
-            class="line-numbers"
-            tabIndex={row.first ? 0 : -1}
-            aria-label={t().commentOn(placeText(row.place))}
-          >
+          <button type="button" class="line-numbers" tabIndex={row.first ? 0 : -1}>
             {numbers}
+            <span class="visually-hidden">{t().commentOn(placeText(row.place))}</span>
           </button>
         ) : (
           <span class="line-numbers">{numbers}</span>

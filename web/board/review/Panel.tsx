@@ -1,13 +1,13 @@
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { neighbour } from "../cards/CardList";
 import { MainAction, OpenSession, TodoMenu } from "../cards/controls";
 import { Needs } from "../cards/Needs";
 import { Company, StatusLine } from "../cards/StatusLine";
 import { ConnectionBanner } from "../pages/Banners";
-import { accept } from "../state/actions";
+import { accept, sendBack } from "../state/actions";
 import { feedbackDraft, hasFeedback } from "../state/feedback";
 import { findTodo } from "../state/live";
-import { cursorId, openTodo, pointAt } from "../state/navigation";
+import { openTodo, pointAt, select } from "../state/navigation";
 import { useTodo } from "../state/useTodo";
 import { Button, IconButton } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
@@ -16,8 +16,12 @@ import { Dot } from "../ui/Icon";
 import { Toast } from "../ui/Toast";
 import type { Todo } from "../wire/types";
 import { t } from "../words";
+import { lastSegments } from "../words/format";
 import { Rounds } from "./Rounds";
 import { SendBackForm } from "./SendBackForm";
+
+const NOTE_CHARACTERS = 700;
+const NOTE_LINES = 8;
 
 export function openNeighbour(id: string, step: 1 | -1) {
   const todo = neighbour(id, step);
@@ -25,6 +29,10 @@ export function openNeighbour(id: string, step: 1 | -1) {
 }
 
 function Summary({ todo }: { todo: Todo }) {
+  // The user wrote the note; what they have come to read is below it.
+  const [whole, setWhole] = useState(false);
+  const opening = todo.note.slice(0, NOTE_CHARACTERS).split("\n", NOTE_LINES).join("\n");
+  const hidden = whole ? 0 : todo.note.length - opening.length;
   const options = [
     [t().check, todo.check],
     [t().permission, todo.permission],
@@ -34,15 +42,23 @@ function Summary({ todo }: { todo: Todo }) {
     <div class="summary">
       <h2>{todo.title}</h2>
       <p class="facts">
-        <span>{todo.queue === "global" ? t().globalQueue : t().workspaceQueue}</span>
-        <span class="wraps">{todo.workspace}</span>
+        <span class="place" title={todo.workspace}>
+          {lastSegments(todo.workspace)}
+        </span>
+        {todo.queue === "global" && <span>{t().globalQueue}</span>}
+        {todo.status !== "review" && <StatusLine todo={todo} />}
         {options.map(([label, value]) => (
-          <span key={label} class="wraps">
+          <span key={label}>
             {label} <code>{value}</code>
           </span>
         ))}
       </p>
-      {todo.note && <p class="prose note">{todo.note}</p>}
+      {todo.note && <p class="prose note">{hidden ? `${opening}…` : todo.note}</p>}
+      {hidden > 0 && (
+        <Button look="quiet" onPress={() => setWhole(true)}>
+          {t().lineCut(hidden)}
+        </Button>
+      )}
     </div>
   );
 }
@@ -52,7 +68,11 @@ function Contents({ id }: { id: string }) {
   const body = useRef<HTMLElement>(null);
   // So that the arrows and the space bar scroll, and the shortcuts are not typed into the box.
   const focusBody = () => body.current?.focus({ preventScroll: true });
-  useLayoutEffect(focusBody, []);
+  useLayoutEffect(() => {
+    focusBody();
+    // The list behind follows, so that "next" and "previous" go on from here.
+    if (todo) select(todo);
+  }, []);
 
   return (
     <div class="panel-frame">
@@ -60,10 +80,7 @@ function Contents({ id }: { id: string }) {
         {todo && (
           <>
             <Dot status={todo.needs.length ? "asking" : todo.status} />
-            <p class="facts">
-              <strong>{t().status[todo.status]}</strong>
-              <StatusLine todo={todo} />
-            </p>
+            <strong>{t().status[todo.status]}</strong>
             <OpenSession id={todo.sessionId} />
             <MainAction todo={todo} />
             <TodoMenu todo={todo} />
@@ -91,11 +108,16 @@ function Contents({ id }: { id: string }) {
       </section>
       {todo?.status === "review" && (
         <div class="panel-foot">
-          <SendBackForm todo={todo} onDone={focusBody}>
-            <Button look={hasFeedback(feedbackDraft(id).value) ? "plain" : "primary"} onPress={() => accept(todo)}>
-              {t().accept}
-            </Button>
-          </SendBackForm>
+          <SendBackForm
+            id={id}
+            send={() => sendBack(todo)}
+            onLeave={focusBody}
+            after={
+              <Button look={hasFeedback(feedbackDraft(id).value) ? "plain" : "primary"} onPress={() => accept(todo)}>
+                {t().accept}
+              </Button>
+            }
+          />
         </div>
       )}
     </div>
@@ -106,7 +128,7 @@ function Contents({ id }: { id: string }) {
 function close(id: string) {
   const todo = findTodo(id);
   openTodo("");
-  if (todo && cursorId.value !== id) pointAt(todo);
+  if (todo) queueMicrotask(() => pointAt(todo));
 }
 
 /** One todo in full, with each of its rounds. */

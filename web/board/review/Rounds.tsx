@@ -12,6 +12,8 @@ import { lookUp, t } from "../words";
 import { duration, moment, number } from "../words/format";
 import { Diff } from "./Diff";
 
+const UNFOLDED_ROUNDS = 3;
+
 function Feedback({ label, entries }: { label: string; entries: Todo["feedback"] }) {
   return (
     <>
@@ -88,22 +90,19 @@ function Facts({ round }: { round: Round }) {
   );
 }
 
-function RoundSection({
-  todo,
-  round,
-  previous,
-  latest,
-}: {
+interface RoundProps {
   todo: Todo;
   round: Round;
   previous?: Round;
-  latest: boolean;
-}) {
+  recent: boolean;
+}
+
+function RoundSection({ todo, round, previous, recent }: RoundProps) {
   const [toggled, setToggled] = useState<boolean>();
   const hasComments = Object.keys(feedbackDraft(todo.id).value.comments).some((key) =>
     key.startsWith(`${round.number}:`),
   );
-  const open = toggled ?? (latest || hasComments);
+  const open = toggled ?? (recent || hasComments);
   const asked = todo.feedback.filter(({ at }) => at <= round.startedAt && at > (previous?.startedAt ?? -1));
   return (
     <section class="round">
@@ -142,7 +141,7 @@ export function Rounds({ todo }: { todo: Todo }) {
             todo={todo}
             round={round}
             previous={rounds[index - 1]}
-            latest={index === rounds.length - 1}
+            recent={index >= rounds.length - UNFOLDED_ROUNDS}
           />
         ))
         .reverse()}

@@ -1,7 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { planNextReview } from "../state/actions";
-import { send } from "../state/commands";
-import { feedbackDraft, feedbackMessage, hasFeedback, writtenComments } from "../state/feedback";
+import { feedbackDraft, hasFeedback, writtenComments } from "../state/feedback";
 import { live } from "../state/live";
 import { useLoaded } from "../state/useLoaded";
 import { Button } from "../ui/Button";
@@ -9,9 +7,7 @@ import { Caution } from "../ui/Caution";
 import { Actions, Problem, useSubmission } from "../ui/Form";
 import { TextArea } from "../ui/fields";
 import { isComposing } from "../ui/keys";
-import { toast } from "../ui/Toast";
 import { get } from "../wire/http";
-import type { Todo } from "../wire/types";
 import { t } from "../words";
 
 const MOST_NAMED = 3;
@@ -36,46 +32,39 @@ function Overlaps({ id }: { id: string }) {
 }
 
 interface Props {
-  todo: Todo;
-  /** After sending, and on Escape in the box. */
-  onDone: () => void;
-  /** The buttons beside "Send back". */
-  children: ComponentChildren;
+  id: string;
+  send: (byKeyboard: boolean) => Promise<unknown>;
+  /** On Escape in the box. */
+  onLeave: () => void;
+  /** The buttons on either side of "Send back". */
+  before?: ComponentChildren;
+  after?: ComponentChildren;
 }
 
-export function SendBackForm({ todo, onDone, children }: Props) {
-  const draft = feedbackDraft(todo.id);
+export function SendBackForm({ id, send, onLeave, before, after }: Props) {
+  const draft = feedbackDraft(id);
   const { error, onSubmit } = useSubmission();
   const comments = writtenComments(draft.value).length;
   const ready = hasFeedback(draft.value);
 
-  async function submit() {
-    if (!hasFeedback(draft.value)) return;
-    const moveOn = planNextReview(todo);
-    await send("sendBack", { id: todo.id, suggestion: feedbackMessage(draft.value) });
-    draft.clear();
-    toast(t().sentBackTitle(todo.title));
-    onDone();
-    moveOn();
-  }
-
   function onKeyDown(event: KeyboardEvent) {
     if (event.key !== "Escape" || isComposing(event)) return;
     event.preventDefault();
-    onDone();
+    onLeave();
   }
 
   return (
-    <form class="send-back" onSubmit={onSubmit(submit)} onKeyDown={onKeyDown}>
-      <Overlaps id={todo.id} />
+    <form class="send-back" onSubmit={onSubmit(async (event) => ready && send(!event.submitter))} onKeyDown={onKeyDown}>
+      <Overlaps id={id} />
       <TextArea {...draft.bind("note")} aria-label={t().feedback} placeholder={t().feedbackHint} />
       <Problem error={error} />
       <Actions>
         {comments > 0 && <span class="hint">{t().withComments(comments)}</span>}
-        {children}
+        {before}
         <Button look={ready ? "primary" : "plain"} disabled={!ready}>
           {t().sendBack}
         </Button>
+        {after}
       </Actions>
     </form>
   );

@@ -1,5 +1,6 @@
 // A review in progress: a general note and comments on lines, which go back to the agent as one message.
 import { t } from "../words";
+import { send } from "./commands";
 import { Draft } from "./stored";
 
 const QUOTED_CHARACTERS = 200;
@@ -36,9 +37,15 @@ export function quoteOf(code: string): string {
   return characters.length > QUOTED_CHARACTERS ? `${characters.slice(0, QUOTED_CHARACTERS).join("")}…` : code.trim();
 }
 
-export function feedbackMessage(feedback: Feedback): string {
+function feedbackMessage(feedback: Feedback): string {
   const comments = writtenComments(feedback)
     .sort((a, b) => a.path.localeCompare(b.path) || a.line - b.line)
     .map((comment) => `${placeText(comment)}\n> ${comment.quote}\n${comment.text.trim()}`);
   return [feedback.note.trim(), ...comments].filter(Boolean).join("\n\n");
+}
+
+export async function sendFeedback(id: string) {
+  const draft = feedbackDraft(id);
+  await send("sendBack", { id, suggestion: feedbackMessage(draft.value) });
+  draft.clear();
 }

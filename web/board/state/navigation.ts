@@ -1,5 +1,5 @@
 // Where the user is. All of it survives a reload.
-import { computed, effect, signal, untracked } from "@preact/signals";
+import { computed, effect, signal } from "@preact/signals";
 import type { QueueKind, Todo } from "../wire/types";
 import { directoryOf, GLOBAL } from "./board";
 import { context } from "./host";
@@ -40,10 +40,15 @@ export function openTodo(id: string) {
   openTodoId.value = id;
 }
 
-/** Put the cursor and the focus on a todo's card, on its own tab. */
-export function pointAt(todo: Todo) {
+/** Put the cursor on a todo, on its own tab. */
+export function select(todo: Todo) {
   if (todo.queueKey !== GLOBAL) directory.value = directoryOf(todo.queueKey);
   cursorId.value = todo.id;
+}
+
+/** Select a todo, bring its card into view and give it the focus. */
+export function pointAt(todo: Todo) {
+  select(todo);
   // After the render: lists keep the cursor's row on the page, however far away it is.
   queueMicrotask(() => {
     const card = document.querySelector(".card.current");
@@ -85,6 +90,6 @@ export function startNavigation() {
   effect(() => {
     if (directory.value || !live.value) return;
     const first = [...live.value.queues.values()].find((queue) => queue.key !== GLOBAL);
-    if (first) untracked(() => (directory.value = first.workspace));
+    if (first) directory.value = first.workspace;
   });
 }

@@ -15,9 +15,9 @@ export function useSubmission() {
     busy.current = false;
   }
 
-  const onSubmit = (submit: () => Promise<unknown>) => (event: Event) => {
+  const onSubmit = (submit: (event: SubmitEvent) => Promise<unknown>) => (event: SubmitEvent) => {
     event.preventDefault();
-    void run(submit);
+    void run(() => submit(event));
   };
   return { error, run, onSubmit };
 }

@@ -12,6 +12,7 @@ export function duration(milliseconds: number): string {
   const seconds = Math.max(0, Math.round(milliseconds / 1000));
   const minutes = Math.floor(seconds / 60);
   const { hour, minute, second } = t().units;
+  if (seconds === 0) return `<1${second}`;
   if (minutes === 0) return `${seconds}${second}`;
   if (minutes < 60) return `${minutes}${minute} ${seconds % 60}${second}`;
   return `${Math.floor(minutes / 60)}${hour} ${minutes % 60}${minute}`;
