@@ -11,6 +11,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
 
+from pydantic_core import to_json
+
 from dsh_queue.actors.rules import limits
 from dsh_queue.actors.rules.record import Json, Millis, to_dict
 from dsh_queue.actors.rules.refusal import Refusal
@@ -82,15 +84,15 @@ def write_board(todos: Sequence[Todo], *, default_directory: str) -> Iterator[st
     """The file in pieces of a few milliseconds' work, laid out as the original plugin lays it out."""
     yield f'{{\n  "version": {VERSION},\n  "seq": {len(todos)},\n  "todos": ['
     for start in range(0, len(todos), _ROWS_A_PIECE):
-        rows = (
-            json.dumps(_exported(todo), indent=2, ensure_ascii=False) for todo in todos[start : start + _ROWS_A_PIECE]
-        )
+        rows = (to_json(_exported(todo), indent=2).decode() for todo in todos[start : start + _ROWS_A_PIECE])
         yield ((",\n" if start else "\n") + ",\n".join(rows)).replace("\n", "\n    ")
     yield f'\n  ],\n  "workspace": {json.dumps(default_directory)}\n}}\n'
 
 
 def _exported(todo: Todo) -> Json:
     stored = to_dict(todo)
+    if todo.error_code == "imported":  # an error with no code is read as this, so such a row leaves as it came
+        stored["errorCode"] = ""
     # No import restores these, and without them the todo would run unchecked, or with more rights than it was given.
     if todo.status == "pending" and any(stored[name] for name in USER_ONLY_FIELDS):
         stored["parked"] = True

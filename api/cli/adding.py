@@ -44,7 +44,9 @@ def add(
     if as_json and not wait:
         say_json(reply)
         return
-    added = f"Added {wording.short_id(todo.id)} to {wording.queue_name(todo.queue_key)}{', parked' if parked else ''}"
+    queue = client.queue(todo.queue_key)
+    caveat = ", parked" if parked else f", which is {wording.pause_of(queue)}" if queue and queue.paused else ""
+    added = f"Added {wording.short_id(todo.id)} to {wording.queue_name(todo.queue_key)}{caveat}"
     # With --wait, stdout is kept for the reply, so that it can be piped.
     say(line(added), stderr=wait)
     if not wait:

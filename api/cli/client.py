@@ -5,7 +5,7 @@
 
 import json
 import shlex
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from contextlib import closing
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
@@ -118,8 +118,12 @@ class Client:
     def summary(self) -> Summary:
         return read_as(Summary, self.get("v1/board"))
 
-    def queues(self) -> list[QueueView]:
-        return read_as(list[QueueView], self.get("v1/queues")["queues"])
+    def queues(self, keys: Container[str] | None = None) -> dict[str, QueueView]:
+        found = (queue for queue in self.get("v1/queues")["queues"] if keys is None or queue["key"] in keys)
+        return {queue["key"]: read_as(QueueView, queue) for queue in found}
+
+    def queue(self, key: str) -> QueueView | None:
+        return self.queues([key]).get(key)
 
     def about(self, todo_id: str, part: str = "") -> Json:
         return self.get(f"v1/todos/{quote(todo_id, safe='')}{part}")

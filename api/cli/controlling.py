@@ -49,7 +49,7 @@ def resume(
         raise BadParameter("give --all or one queue, not both")
     client = Client(home)
     reply = client.post("resume", queueKey=key)
-    paused = [] if key else [queue.key for queue in client.queues() if queue.paused]
+    paused = [] if key else [queue.key for queue in client.queues().values() if queue.paused]
     sentence = f"Resumed {_scope(key)}"
     if everything:
         for other in paused:
@@ -106,7 +106,8 @@ def configure(
     if changes := for_board | for_queue:
         settings = client.post("configure", queueKey=key, **changes)["settings"]
     elif key:
-        settings = to_dict(next((queue.settings for queue in client.queues() if queue.key == key), QueueSettings()))
+        queue = client.queue(key)
+        settings = to_dict(queue.settings if queue else QueueSettings())
     else:
         settings = to_dict(client.summary().board.settings)
     if as_json:

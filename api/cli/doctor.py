@@ -134,7 +134,7 @@ def _database(client: Client) -> Finding:
 
 
 def _board(client: Client, summary: Summary) -> Iterator[Finding]:
-    queues = client.queues()
+    queues = client.queues().values()
     if any(queue.hold and queue.hold.reason == "storage" for queue in queues):
         yield _finding("database", "problem", "it cannot be written", f"Free some disk space in {client.home}.")
     paused = sum(queue.paused for queue in queues)

@@ -109,7 +109,9 @@ def _say_report(client: Client, report: Imported) -> None:
     if parked and not report.dry_run:
         key, *others = {queue_key_for(todo.queue, todo.workspace) for todo in parked}
         scope = "" if others else f" -w {shlex.quote(directory_of(key))}" if directory_of(key) else " --global"
-        say_unwrapped(line(f"Start them with: {client.command(f'release{scope}')}"))
+        say_unwrapped(
+            line(f"To start every parked todo{' there' if scope else ''}: {client.command(f'release{scope}')}")
+        )
 
 
 def _preview(report: Imported) -> list[Text]:

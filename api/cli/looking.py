@@ -53,7 +53,7 @@ def list_todos(
     todos = read_as(list[TodoView], found["todos"])
     summary = client.summary()
 
-    queues = {queue.key: queue for queue in client.queues()}
+    queues = client.queues({todo.queue_key for todo in todos})
     say_unwrapped(*board_lines(todos, queues, summary.now, console().width))
     stats = wording.totals(summary.stats)
     if len(todos) < found["total"]:

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, time, timedelta
 from pathlib import Path
@@ -16,21 +17,20 @@ from dsh_queue.actors.rules.record import Json, Millis
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.todo import GLOBAL_QUEUE, queue_key_for
 from dsh_queue.api.cli.client import Client
-from dsh_queue.api.cli.terminal import line
 from dsh_queue.api.cli.wording import short_id
 
 _DELAY = re.compile(r"\+?(?:(?P<days>\d+)d)?(?:(?P<hours>\d+)h)?(?:(?P<minutes>\d+)m)?(?:(?P<seconds>\d+)s)?")
 
 
-def _complete_id(ctx: typer.Context, incomplete: str) -> list[tuple[str, str]]:
+def _complete_id(ctx: typer.Context, incomplete: str) -> Iterator[tuple[str, str]]:
     with suppress(Refusal):
-        todos = Client(ctx.params.get("home")).todos(100, idPrefix=incomplete)["todos"]
-        spellings = [(todo, [short_id(todo["id"]), todo["id"].removeprefix("todo-"), todo["id"]]) for todo in todos]
-        return [
-            (next((name for name in names if name.startswith(incomplete)), todo["id"]), line(todo["title"][:60]).plain)
-            for todo, names in spellings
-        ]
-    return []
+        for todo in Client(ctx.params.get("home")).todos(100, idPrefix=incomplete)["todos"]:
+            short = short_id(todo["id"]).removeprefix("todo-")
+            # Some shells evaluate what they are offered, so of a title they get only the words.
+            yield (
+                short if short.startswith(incomplete) else todo["id"],
+                " ".join(re.findall(r"\w+", todo["title"][:60])),
+            )
 
 
 Home = Annotated[
@@ -84,7 +84,10 @@ def read_at_most(file: BinaryIO, limit: int) -> bytes:
 
 def real_directory(typed: Path | None) -> str:
     """The service has another working directory, so relative paths are settled here."""
-    return os.path.realpath(os.path.expanduser(typed or "."))
+    try:
+        return os.path.realpath(os.path.expanduser(typed or "."))
+    except FileNotFoundError:
+        raise Refusal("no-directory", "the current directory no longer exists") from None
 
 
 def queue_key(workspace: Path | None, is_global: bool) -> str:

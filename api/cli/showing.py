@@ -10,7 +10,7 @@ from typer import Option
 from dsh_queue.actors.rules.live import Need
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.rounds import CheckResult, Diff, Overlap, Round
-from dsh_queue.actors.rules.views import TodoView
+from dsh_queue.actors.rules.views import QueueView, TodoView
 from dsh_queue.api.cli import options as o
 from dsh_queue.api.cli import wording
 from dsh_queue.api.cli.client import Client, read_as
@@ -42,7 +42,7 @@ def show(
         return
 
     todo = read_as(TodoView, data["todo"])
-    _say_todo(todo)
+    _say_todo(todo, client.queue(todo.queue_key) if todo.status == "pending" else None)
     for need in todo.needs:
         say_need(client, todo, need)
     if chosen:
@@ -88,9 +88,9 @@ def diff_lines(diff: Diff) -> Iterator[Text]:
         yield Text("\nThis diff is incomplete.", "yellow")
 
 
-def _say_todo(todo: TodoView) -> None:
+def _say_todo(todo: TodoView, queue: QueueView | None) -> None:
     say(block(todo.title, "bold"))
-    reason = "" if todo.needs else wording.why(todo)
+    reason = "" if todo.needs else wording.why(todo, queue)
     facts = {
         "id": line(todo.id),
         "state": Text.assemble(wording.state(todo), block(f": {reason}" if reason else "")),

@@ -20,7 +20,8 @@ def board_lines(todos: Sequence[TodoView], queues: Mapping[str, QueueView], now:
     margin = len(_GAP) + id_cells + len(_GAP) + _STATE_CELLS + len(_GAP)
     room = width - margin
     # In a narrow terminal the reason goes under the title, where there is room to read it.
-    title_cells = min(_widest(todo.title for todo in todos), room * 3 // 5) if room >= _ROOM_FOR_TWO_COLUMNS else 0
+    widest_title = _widest(todo.title for todo in todos if _reason(todo, now))
+    title_cells = min(widest_title, room * 3 // 5) if room >= _ROOM_FOR_TWO_COLUMNS else 0
 
     by_queue: dict[str, list[TodoView]] = {}
     for todo in todos:

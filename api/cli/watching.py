@@ -11,7 +11,7 @@ from typer import BadParameter
 
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.rounds import Round
-from dsh_queue.actors.rules.views import TodoView
+from dsh_queue.actors.rules.views import QueueView, TodoView
 from dsh_queue.api.cli import options as o
 from dsh_queue.api.cli import wording
 from dsh_queue.api.cli.client import Client, read_as
@@ -107,8 +107,8 @@ def screen_lines(mirror: Mirror, queue_key: str, width: int, height: int) -> lis
     return [*head, *body, Text(f"… and {hidden:,} more" if hidden else "", "dim")]
 
 
-def _progress_of(todo: TodoView) -> Text:
-    reason = wording.why(todo)
+def _progress_of(todo: TodoView, queue: QueueView | None = None) -> Text:
+    reason = wording.why(todo, queue)
     return Text.assemble(wording.state(todo), line(f": {reason}" if reason else ""))
 
 
@@ -150,7 +150,7 @@ class _Progress:
         todo = mirror.todos.get(self._todo_id) or self._fetch()
         is_over = todo.status not in ("pending", "running")
         elapsed = wording.duration(time.time() * 1000 - todo.started_at) if todo.status == "running" else ""
-        self._report(_progress_of(todo), elapsed, lasting=is_over)
+        self._report(_progress_of(todo, mirror.queues.get(todo.queue_key)), elapsed, lasting=is_over)
         for need in todo.needs:
             if need.need_id not in self._needs_shown:
                 self._needs_shown.add(need.need_id)

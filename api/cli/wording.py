@@ -82,14 +82,20 @@ def state(todo: TodoView) -> Text:
     return Text(word, STATE_STYLES[word])
 
 
-def why(todo: TodoView) -> str:
-    """What the todo is doing, or why it is not."""
+def why(todo: TodoView, queue: QueueView | None = None) -> str:
+    """What the todo is doing, or why it is not. Give its `queue` where the todos ahead of it are not shown."""
     if todo.needs:
         return asked(todo.needs[0])
     if todo.activity:
         company = "; another session is at work here too" if todo.company else ""
         return _doing(todo.activity) + company
-    return held(todo.hold) if todo.hold else todo.error
+    if todo.hold:
+        return held(todo.hold)
+    if todo.status == "pending" and queue and queue.running_id:
+        return f"waiting its turn while {short_id(queue.running_id)} runs"
+    if todo.status == "pending" and queue and queue.hold:
+        return held(queue.hold)
+    return todo.error
 
 
 def asked(need: Need) -> str:

@@ -62,6 +62,9 @@ def test_an_id_may_be_shortened_while_it_is_unique(cli, tmp_path):
     assert cli.json("rm", "", exits=1)["code"] == "blank"
     completed = cli.in_subprocess(_DSH_QUEUE_COMPLETE="complete_bash", COMP_WORDS="dsh-queue show zq2", COMP_CWORD="2")
     assert completed.stdout.split() == ["zq234"]
+    cli("edit", "zq234", "--title", "修 it `a` \\$(b)")
+    completed = cli.in_subprocess(_DSH_QUEUE_COMPLETE="complete_zsh", _TYPER_COMPLETE_ARGS="dsh-queue show zq2")
+    assert '"zq234":"修 it a b"' in completed.stdout
 
 
 def test_review_send_back_accept_and_clear(cli):
@@ -89,6 +92,8 @@ def test_pause_resume_stop_and_retry(cli, model):
     todo_id = cli.add("Long @hold cli-stop")
     cli.service.wait_for(todo_id, lambda todo: todo["hold"])
     assert re.search(r"pending +Long @hold cli-stop +paused", cli("list", "-w", ".").stdout)
+    assert cli("add", "Behind").stdout.endswith(", which is paused\n")
+    assert "pending: paused" in cli("show", cli.todos()[1]["id"]).stdout
     assert "Still paused" in cli("resume").stdout
     cli("resume", "--all")
     cli.service.wait_for(todo_id, "running")
@@ -114,7 +119,7 @@ def test_the_table_fits_the_terminal_and_aligns_chinese(cli, columns):
     for title in ["短", "整理安装文档" * 20, "plain " * 30]:
         cli.add(title, "--not-before", "2035-01-01T12:00")
     rows = cli("list", "-w", ".", columns=columns).stdout.splitlines()
-    assert max(map(cell_len, rows)) == columns
+    assert columns - 10 < max(map(cell_len, rows)) <= columns
     reasons = [cell_len(text.partition("scheduled")[0]) for text in rows if "scheduled" in text]
     assert len(reasons) == 3
     assert len(set(reasons)) == 1

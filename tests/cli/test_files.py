@@ -10,7 +10,9 @@ def test_a_list_arrives_parked_and_one_command_releases_it(cli, tmp_path):
     assert preview.endswith("line 4: ticked, so skipped: Done\nWould add 2 todos, parked.\n")
     assert cli.todos() == []
 
-    assert cli("import", "tonight.md").stdout.endswith(f"Start them with: dsh-queue release -w {tmp_path}\n")
+    assert cli("import", "tonight.md").stdout.endswith(
+        f"To start every parked todo there: dsh-queue release -w {tmp_path}\n"
+    )
     todos = cli.todos()
     assert [(todo["title"], todo["note"], todo["hold"]["reason"]) for todo in todos] == [
         ("One", "more", "parked"),

@@ -6,6 +6,8 @@ import shlex
 import signal
 from dataclasses import replace
 
+import pytest
+
 from dsh_queue.actors.rules.diagnosis import Diagnosis
 from dsh_queue.api.cli import terminal
 from dsh_queue.api.cli.actors import say_diagnosis
@@ -56,6 +58,24 @@ def test_wait_shows_a_question_and_the_command_that_answers_it(cli, model):
         cli(*suggested, "teal")
         assert waiting.exit_code() == 0
     assert "Teal" in str(model.calls_about("cli-ask")[-1].results)
+
+
+@pytest.mark.parametrize("decision", ["--allow", "--reject"])
+def test_an_approval_is_shown_in_full_and_answered(cli, tmp_path, decision):
+    command = f"touch approved # {'long ' * 40}end"
+    call = {
+        "command": command,
+        "description": "Touch",
+        "sandbox_permissions": "danger-full-access",
+        "justification": "Why",
+    }
+    todo_id = cli.add("Asks", "--note", f"@tool bash {json.dumps(call)}")
+    cli.service.wait_for(todo_id, lambda todo: todo["needs"] and todo["needs"][0]["command"])
+    assert f"Needs your approval: bash\n  {command}\n" in cli("show", todo_id).stdout
+    assert cli.json("answer", todo_id, "--need", "another", decision, exits=1)["code"] == "unknown-need"
+    cli("answer", todo_id, decision)
+    cli.service.wait_for(todo_id, "review")
+    assert (tmp_path / "approved").exists() == (decision == "--allow")
 
 
 def test_watch_draws_changes_and_gives_the_screen_back(cli, model):

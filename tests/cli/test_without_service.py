@@ -72,6 +72,13 @@ def test_a_missing_file_is_named(cli):
     assert cli("import", "absent.md", exits=1).stderr == "error: absent.md: No such file or directory\n"
 
 
+def test_a_current_directory_that_was_deleted_is_named(cli, tmp_path, monkeypatch):
+    (gone := tmp_path / "gone").mkdir()
+    monkeypatch.chdir(gone)
+    gone.rmdir()
+    assert cli("add", "x", exits=1).stderr == "error: the current directory no longer exists\n"
+
+
 def test_install_and_uninstall_reach_the_bridge(cli, tmp_path):
     def bridge():
         return next(check["detail"] for check in cli.json("doctor", exits=1)["checks"] if check["name"] == "bridge")

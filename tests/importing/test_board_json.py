@@ -25,7 +25,7 @@ def exported(todos):
 
 
 def test_every_field_of_the_original_format_comes_back_out():
-    rows = [full_row(number) for number in range(120)] + [row("open")]
+    rows = [full_row(number) for number in range(120)] + [row("broke", status="failed", error="超时")]
     expected = {"version": 1, "seq": 121, "todos": rows, "workspace": "/default"}
     assert exported(read(*rows).todos) == json.dumps(expected, indent=2, ensure_ascii=False) + "\n"
 
