@@ -2,7 +2,16 @@
 
 from typing import Annotated, Any, Literal, Self, TypeVar, get_args
 
-from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AliasChoices,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    FailFast,
+    Field,
+    ValidationError,
+    model_validator,
+)
 from pydantic_core import PydanticCustomError
 
 from dsh_queue.actors.rules import fields as f
@@ -52,7 +61,7 @@ class Create(Command, NewTodo):
 class CreateMany(Command):
     """Add several todos, all or none."""
 
-    todos: Annotated[tuple[NewTodo, ...], f.at_most(limits.TODOS_AT_ONCE)]
+    todos: Annotated[tuple[NewTodo, ...], FailFast(), f.at_most(limits.TODOS_AT_ONCE)]
 
 
 class Patch(TodoCommand, TodoOptions):
@@ -99,7 +108,7 @@ class Stop(TodoCommand):
 
 class QuestionAnswer(Input):
     id: f.Id
-    selected: tuple[f.FreeText, ...] = ()
+    selected: Annotated[tuple[f.FreeText, ...], f.at_most(limits.ANSWERS)] = ()
     custom: f.FreeText = ""
 
 
@@ -108,7 +117,7 @@ class Answer(TodoCommand):
 
     need_id: f.Id
     decision: Literal["allow", "reject"] | None = None
-    answers: tuple[QuestionAnswer, ...] | None = None
+    answers: Annotated[tuple[QuestionAnswer, ...], f.at_most(limits.ANSWERS)] | None = None
 
 
 class ScopedCommand(Command):
@@ -270,4 +279,6 @@ def validate(model: type[Model], data: object) -> Model:
 def parse_command(action: object, data: dict[str, Any]) -> Command:
     if not isinstance(action, str) or action not in ACTIONS:
         raise Refusal("unknown-action", f"action must be one of: {', '.join(ACTIONS)}")
+    if len(data) > limits.FIELDS:
+        raise Refusal("too-many", f"the request has {len(data):,} fields; the limit is {limits.FIELDS}")
     return validate(ACTIONS[action].command, {key: value for key, value in data.items() if key != "action"})

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, BeforeValidator, Field, StrictBool
+from pydantic import AfterValidator, BeforeValidator, FailFast, Field, StrictBool
 from pydantic_core import PydanticCustomError
 
 from dsh_queue.actors.rules import limits
@@ -59,7 +59,7 @@ def _web_address(url: str) -> str:
 def _time_zone(name: str) -> str:
     try:
         ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
+    except (KeyError, ValueError, TypeError, OSError):
         raise PydanticCustomError("invalid", "must name a time zone, such as Asia/Shanghai") from None
     return name
 
@@ -72,7 +72,7 @@ CheckCommand = Annotated[str, _text(limits.CHECK_COMMAND), null_is("")]
 PathText = Annotated[str, _text(limits.PATH), null_is("")]
 Id = Annotated[str, _text(limits.NAME, required=True)]
 Name = Annotated[str, _text(limits.NAME, one_line=True), null_is("")]
-Ids = Annotated[tuple[Id, ...], at_most(limits.AFTER), null_is(())]
+Ids = Annotated[tuple[Id, ...], FailFast(), at_most(limits.AFTER), null_is(())]
 Flag = Annotated[StrictBool, null_is(False)]
 Moment = Annotated[int, Field(ge=0, le=YEAR_9999, strict=True), null_is(0)]
 Count = Annotated[int, Field(ge=0, le=1_000_000, strict=True), null_is(0)]

@@ -85,6 +85,10 @@ def existing_directory(world: Surroundings, typed: str) -> str:
     path = world.real_path(typed)
     if not world.is_directory(path):
         raise Refusal("no-directory", f"there is no directory {path!r}")
+    try:
+        path.encode()
+    except UnicodeEncodeError:  # a symlink can lead to any bytes, but only text can be stored and sent to DSH
+        raise Refusal("bad-text", f"the real name of the directory {path!r} is not UTF-8") from None
     return path
 
 

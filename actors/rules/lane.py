@@ -10,11 +10,12 @@ Entry = tuple[float, str]
 
 
 class Lane:
-    __slots__ = ("accepted", "counts", "ids", "pending", "ready", "scheduled")
+    __slots__ = ("accepted", "counts", "order", "pending", "ready", "scheduled")
 
     def __init__(self) -> None:
-        self.ids: set[str] = set()
         self.counts: Counter[Status] = Counter()
+        self.order: list[Entry] = []
+        """Every todo, in board order."""
         self.pending: list[Entry] = []
         """In board order."""
         self.ready: list[Entry] = []
@@ -26,26 +27,25 @@ class Lane:
 
     @property
     def is_settled(self) -> bool:
-        return len(self.ids) == self.counts["accepted"]
+        return len(self.order) == self.counts["accepted"]
 
     def add(self, todo: Todo, *, waits_for_others: bool) -> None:
-        self.ids.add(todo.id)
         self.counts[todo.status] += 1
         for entries, key in self._places(todo, waits_for_others):
             insort(entries, (key, todo.id))
 
     def remove(self, todo: Todo, *, waits_for_others: bool) -> None:
-        self.ids.remove(todo.id)
         self.counts[todo.status] -= 1
         for entries, key in self._places(todo, waits_for_others):
             del entries[bisect_left(entries, (key, todo.id))]
 
     def _places(self, todo: Todo, waits_for_others: bool) -> list[tuple[list[Entry], float]]:
+        places = [(self.order, todo.position)]
         if todo.status == "accepted":
-            return [(self.accepted, todo.accepted_at)]
+            places.append((self.accepted, todo.accepted_at))
         if todo.status != "pending":
-            return []
-        places = [(self.pending, todo.position)]
+            return places
+        places.append((self.pending, todo.position))
         if todo.parked:
             return places
         if todo.scheduled:

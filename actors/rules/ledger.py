@@ -48,8 +48,8 @@ class Ledger:
         return self.queues.get(key, PLAIN_QUEUE)
 
     def todos_in(self, key: str) -> Iterator[Todo]:
-        """One queue's todos or, for an empty key, all; in no particular order."""
-        return (self.todos[todo_id] for todo_id in self.lane(key).ids) if key else iter(self.todos.values())
+        """One queue's todos in board order or, for an empty key, all todos in no particular order."""
+        return (self.todos[todo_id] for _, todo_id in self.lane(key).order) if key else iter(self.todos.values())
 
     def apply(self, change: Change, touched: Touched) -> None:
         self._replace({todo.id: todo for todo in change.todos} | dict.fromkeys(change.removed), touched)
@@ -108,7 +108,7 @@ class Ledger:
     def _unindex(self, todo: Todo, touched: Touched) -> None:
         key = todo.queue_key
         self.lanes[key].remove(todo, waits_for_others=self.unmet.pop(todo.id, None) is not None)
-        if not self.lanes[key].ids:
+        if not self.lanes[key].order:
             del self.lanes[key]
         for other in todo.after:
             if waiting := self._dependents.get(other):

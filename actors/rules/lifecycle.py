@@ -34,6 +34,7 @@ def advance(todo: Todo, event: Event, now: Millis, *, error: str = "", error_cod
     status = TRANSITIONS[event].get(todo.status)
     if status is None:
         raise _wrong_state(todo, event)
+    accepted_at = now if event == "accept" else todo.accepted_at
     return replace(
         todo,
         status=status,
@@ -42,7 +43,7 @@ def advance(todo: Todo, event: Event, now: Millis, *, error: str = "", error_cod
         error_code=error_code,
         started_at=now if status == "running" else todo.started_at,
         review_at={"review": now, "accepted": todo.review_at}.get(status, 0),
-        accepted_at=(todo.accepted_at or now) if status == "accepted" else 0,
+        accepted_at=accepted_at if status == "accepted" else 0,
         done_at=0 if status in ("pending", "running") else todo.done_at,
     )
 

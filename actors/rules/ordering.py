@@ -1,4 +1,4 @@
-"""Moving a todo within its queue. Only pending todos run, so only they count as neighbours."""
+"""Moving a todo within its queue. Only pending todos run, so only they count as neighbours for up and down."""
 
 from bisect import bisect_left, bisect_right
 from dataclasses import replace
@@ -47,13 +47,14 @@ def _new_follower(ledger: Ledger, todo: Todo, command: c.Move) -> Todo | None:
 def _positions(ledger: Ledger, world: Surroundings, todo: Todo, follower: Todo | None) -> dict[str, float]:
     if follower is None:
         return {todo.id: world.next_position()}
-    pending = ledger.lane(todo.queue_key).pending
-    index = bisect_left(pending, _entry(follower))
-    lowest = max(follower.position - 1, pending[index - 1][0]) if index else follower.position - 1
+    # The gap is measured among todos in every state: any of them can be pending again, and no two may share a place.
+    order = ledger.lane(todo.queue_key).order
+    index = bisect_left(order, _entry(follower))
+    lowest = order[index - 1][0] if index else follower.position - 1
     between = (lowest + follower.position) / 2
     if lowest < between < follower.position:
         return {todo.id: between}
     # Some fifty moves into one gap have used up a float's digits, so number the whole queue afresh.
-    order = [other.id for other in sorted(ledger.todos_in(todo.queue_key), key=_entry) if other is not todo]
-    order.insert(order.index(follower.id), todo.id)
-    return {todo_id: world.next_position() for todo_id in order}
+    ids = [todo_id for _, todo_id in order if todo_id != todo.id]
+    ids.insert(ids.index(follower.id), todo.id)
+    return {todo_id: world.next_position() for todo_id in ids}

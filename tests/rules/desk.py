@@ -1,0 +1,120 @@
+"""A board with no actors and no disk: each rule is decided, and applied at once."""
+
+import posixpath
+from dataclasses import replace
+from itertools import count
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from dsh_queue.actors.rules import endings, starting
+from dsh_queue.actors.rules.commands import parse_command
+from dsh_queue.actors.rules.deciding import decide
+from dsh_queue.actors.rules.ledger import Ledger, Touched
+from dsh_queue.actors.rules.refusal import Refusal
+from dsh_queue.actors.rules.transcript import TurnEnd, after_turn
+
+A, B = "workspace:/a", "workspace:/b"
+STATUSES = ("pending", "running", "review", "accepted", "failed")
+
+quick = settings(max_examples=40, derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck)
+
+
+class World:
+    def __init__(self):
+        self.clock = 1_000_000
+        self.directories = {"/a", "/b", "/c"}
+        self.links = {"": "/a", "/link-to-a": "/a"}
+        self.sessions = {}
+        self._ids, self._positions = count(1), count(1)
+
+    def now(self):
+        return self.clock
+
+    def new_id(self):
+        return f"{next(self._ids):04}"
+
+    def next_position(self):
+        return float(next(self._positions))
+
+    def real_path(self, typed):
+        return self.links.get(typed) or posixpath.normpath(typed)
+
+    def is_directory(self, path):
+        return path in self.directories
+
+    def session(self, session_id):
+        return self.sessions.get(session_id)
+
+
+class Desk:
+    def __init__(self):
+        self.ledger, self.world = Ledger(), World()
+        self.finished = []
+        self.on_commit = lambda touched: None
+
+    def __getitem__(self, todo_id):
+        return self.ledger.todos[todo_id]
+
+    def apply(self, change):
+        touched = Touched()
+        self.ledger.apply(change, touched)
+        self.finished += touched.finished
+        self.on_commit(touched)
+
+    def execute(self, command):
+        decision = decide(self.ledger, self.world, command)
+        self.apply(decision.change)
+        return decision.result
+
+    def do(self, action, **fields):
+        return self.execute(parse_command(action, fields))
+
+    def refused(self, action, **fields):
+        """The refusal, once it is seen to have changed nothing."""
+        before = self.state()
+        with pytest.raises(Refusal) as refusal:
+            self.do(action, **fields)
+        assert self.state() == before
+        return refusal.value
+
+    def state(self):
+        ledger = self.ledger
+        return dict(ledger.todos), dict(ledger.queues), dict(ledger.runs), ledger.board, dict(ledger.unmet)
+
+    def add(self, title="todo", workspace="/a", **fields):
+        return self.do("create", title=title, workspace=workspace, **fields).todo.id
+
+    def add_in(self, status, **fields):
+        """A todo brought to `status` the ordinary way. Nothing else may be ready in its queue."""
+        todo_id = self.add(**fields)
+        key = self[todo_id].queue_key
+        if status != "pending":
+            assert self.start(key).todo_id == todo_id
+        if status in ("review", "accepted", "failed"):
+            self.end(key, "blocked" if status == "failed" else "completed")
+        if status == "accepted":
+            self.do("accept", id=todo_id)
+        return todo_id
+
+    def next_id(self, key=A):
+        todo = starting.next_todo(self.ledger, key)
+        return todo and todo.id
+
+    def start(self, key=A, *, probe=False):
+        """The queue's round, or None if nothing may start."""
+        if todo := starting.next_todo(self.ledger, key):
+            self.apply(starting.start(self.ledger, self.world, key, todo.workspace, probe=probe))
+        return self.ledger.runs.get(key)
+
+    def end(self, key=A, kind="completed", code=""):
+        """End the queue's turn as DSH's log would tell it."""
+        round_ = replace(self.ledger.runs[key], sent_at=self.world.clock, at_work=kind != "error")
+        self.report(key, after_turn(round_, TurnEnd(kind, code, "what DSH said")))
+
+    def report(self, key, round_, diff=None):
+        self.apply(endings.record(self.ledger, key, round_, diff, self.world.clock))
+
+    def titles(self, key=A):
+        todos = sorted(self.ledger.todos_in(key), key=lambda todo: todo.position)
+        return "".join(todo.title for todo in todos)
