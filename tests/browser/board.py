@@ -122,7 +122,8 @@ class Board:
                 const scrolls = element === document.documentElement || getComputedStyle(element).overflowX === "auto";
                 const { left, right } = element.getBoundingClientRect();
                 const sticksOut = element.matches("a, button, input, textarea") && (left < 0 || right > innerWidth);
-                return sticksOut || (scrolls && element.scrollWidth > element.clientWidth);
+                const tooWide = scrolls && element.scrollWidth > element.clientWidth;
+                return element.checkVisibility() && (sticksOut || tooWide);
             }).map((element) => `${element.tagName}.${element.className}`)"""
         )
 

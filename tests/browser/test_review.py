@@ -18,6 +18,13 @@ def test_a_round_shows_its_reply_diff_check_time_and_tokens(visit, service, proj
     expect(panel.locator(".check pre")).to_have_text("all 3 passed")
 
 
+def test_a_check_that_keeps_failing_shows_its_output(visit, service, project):
+    service.wait_for(service.create("Hopeless", project, check="echo 2 tests failed; exit 3"), "failed")
+    panel = visit(service).open("Hopeless")
+    expect(panel.locator(".check summary")).to_contain_text(["Check failed with exit code 3"] * 3)
+    expect(panel.locator(".check pre:visible")).to_have_text("2 tests failed")
+
+
 def test_line_comments_and_the_note_go_back_as_one_message(visit, service, model, project):
     (project / "sum.py").write_text("a = 1\nb = 2\nc = 3\n")
     todo = reviewed(service, "Sum", project, note=rewrite("sum.py", "a = 1\nz = 0\nb = 20\nc = 3\n"))

@@ -1,10 +1,11 @@
 """Todos run on the real DSH while a browser watches and steers."""
 
 import re
+from datetime import UTC, datetime, timedelta
 
 from playwright.sync_api import expect
 
-from tests.browser.board import approval, question, reviewed, write
+from tests.browser.board import approval, question, reviewed, tool, write
 from tests.support import RealDsh, Service, eventually
 
 RECORD_NOTIFICATIONS = """
@@ -65,6 +66,38 @@ def test_the_card_and_the_queue_say_that_they_wait_for_the_users_chat(visit, ser
     model.release("chatting")
     expect(board.lane.locator("h3")).to_have_text(["In review 2"])
     expect(board.lane.locator(".queue-hold")).to_have_count(0)
+
+
+def test_each_limit_of_a_queue_is_given_as_the_reason_for_waiting(visit, service, model, project, tmp_path):
+    key = reviewed(service, "Unreviewed", project)["queueKey"]
+    service.post("configure", queueKey=key, maxReview=1)
+    service.create("Next", project)
+    card = visit(service).card("Next")
+    expect(card).to_contain_text("Waiting for you to review 1 todo")
+
+    start, end = (f"{datetime.now(UTC) + timedelta(hours=hours):%H:%M}" for hours in (3, 4))
+    service.post("configure", queueKey=key, maxReview=0, window={"start": start, "end": end, "timeZone": "UTC"})
+    expect(card).to_contain_text("Outside this queue’s hours until")
+
+    service.post("configure", maxRunning=1)
+    service.wait_for(service.create("Hog", tmp_path, queue="global", note="@hold only-slot"), "running")
+    service.post("configure", queueKey=key, window=None)
+    expect(card).to_contain_text("Waiting for a run slot (1 in use)")
+    model.release("only-slot")
+    expect(card.get_by_role("button", name="Accept")).to_be_visible()
+
+
+def test_a_running_card_names_its_tool_and_any_company(visit, service, model, dsh, project):
+    command = "until test -e go; do sleep 0.1; done"
+    note = tool("bash", description="Wait", command=command)
+    service.create("Patient", project, note=note, permission="danger-full-access")
+    card = visit(service).card("Patient")
+    expect(card.locator(".doing")).to_contain_text(command)
+    dsh.chat(project, "butting in @hold company")
+    expect(card).to_contain_text("1 other session also working in this directory")
+    model.release("company")
+    (project / "go").touch()
+    expect(card.get_by_role("button", name="Accept")).to_be_visible()
 
 
 def test_everything_that_needs_the_user_is_in_one_list(visit, service, tmp_path):

@@ -1,8 +1,10 @@
 """Large boards. What is asserted is the size of the page, which is what keeps it quick."""
 
+import subprocess
+
 from playwright.sync_api import expect
 
-from tests.browser.board import PHONE, park, reviewed, titles
+from tests.browser.board import PHONE, park, reviewed, titles, tool
 from tests.support import eventually
 
 FEW_ELEMENTS = 1_500
@@ -63,24 +65,23 @@ def test_five_thousand_todos_in_one_queue(visit, idle, project):
 
 
 def test_a_diff_of_fifty_thousand_lines(visit, service, project):
-    todo = reviewed(service, "Huge", project)
-    lines = [f"+line {number}" for number in range(1, 50_000)] + ["+" + "x" * 1_000_000]
-    hunk = {"oldStart": 0, "oldLines": 0, "newStart": 1, "newLines": len(lines), "lines": lines}
-    file = {"path": "big.txt", "added": len(lines), "deleted": 0, "hunks": [hunk], "omitted": ""}
+    # DSH sees what a shell command changes only in a git repository.
+    subprocess.run(["git", "init", "--quiet", project], check=True)
+    command = "{ seq -f 'line %g' 49999; printf '%0100000d' 0; } > big.txt"
+    note = tool("bash", description="Write", command=command)
+    todo = reviewed(service, "Huge", project, note=note, permission="danger-full-access")
     board = visit(service)
-    # Handed straight to the page, so that the test does not depend on where DSH and the service cut a diff.
-    board.page.route("**/diff?*", lambda route: route.fulfill(json={"diff": {"files": [file], "cut": False}}))
     panel = board.open("Huge")
     panel.get_by_text("line 2", exact=True).click()
     board.page.keyboard.type("Near the top")
     assert board.elements() < FEW_ELEMENTS
 
-    scroll_to_end(panel.locator(".panel-body"), panel.get_by_text("line 49999"))
-    expect(panel.get_by_role("button", name="Show 998,000 more characters")).to_be_visible()
+    scroll_to_end(panel.locator(".panel-body"), panel.get_by_text("line 49999", exact=True))
+    expect(panel.get_by_role("button", name="Show 98,000 more characters")).to_be_visible()
     assert board.elements() < FEW_ELEMENTS
     board.page.keyboard.type(", still")
-    scroll_to_end(panel.locator(".panel-body"), panel.get_by_text("line 49999"))
-    panel.get_by_text("line 49999").click()
+    scroll_to_end(panel.locator(".panel-body"), panel.get_by_text("line 49999", exact=True))
+    panel.get_by_text("line 49999", exact=True).click()
     board.page.keyboard.type("Near the end")
     board.press("Send back", panel)
 

@@ -1,7 +1,7 @@
 // Renders only the rows near the viewport, whatever it is that scrolls. Rows may have any height: each is measured
 // once it has been on the page, and empty blocks stand in for the others.
 import type { ComponentChildren } from "preact";
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useCallback, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 
 const BEYOND_VIEWPORT_PX = 700;
 /** Shorter lists are rendered whole, so that the browser's own search and a screen reader see all of them. */
@@ -27,37 +27,48 @@ function rowAt(tops: readonly number[], y: number): number {
   return low;
 }
 
-function useMeasuredHeights() {
-  const [measurements, setMeasurements] = useState(0);
-  const meter = useMemo(() => {
-    const heights = new Map<string, number>();
-    const observer = new ResizeObserver((entries) => {
-      for (const { target, contentRect } of entries) {
-        if (!target.isConnected) observer.unobserve(target);
-        else if (contentRect.height) heights.set(target.getAttribute("data-row") ?? "", contentRect.height);
-      }
-      // In the next frame: rendering new rows from inside the observer would be a resize loop.
-      requestAnimationFrame(() => setMeasurements((count) => count + 1));
-    });
-    const measure = (row: HTMLElement | null) => {
-      if (row) observer.observe(row);
+/** Where each row starts: by measurement for rows that have been on the page, and by guess for the others. */
+function useLayout<Row extends { key: string }>(rows: readonly Row[], heightOf: (row: Row) => number) {
+  const [surprises, setSurprises] = useState(0);
+  const [heights] = useState(() => new Map<string, number>());
+  const indexOf = useMemo(() => new Map(rows.map((row, index) => [row.key, index])), [rows]);
+  const tops = useMemo(() => {
+    const tops = [0];
+    for (const row of rows) tops.push((tops.at(-1) ?? 0) + (heights.get(row.key) ?? heightOf(row)));
+    return tops;
+  }, [rows, surprises]);
+
+  // Laying out tens of thousands of rows again is worth it only when one of them is not as tall as was thought.
+  const onMeasured = useRef((_key: string, _height: number) => {});
+  onMeasured.current = (key, height) => {
+    const row = rows[indexOf.get(key) ?? -1];
+    if (!row || height === (heights.get(key) ?? heightOf(row))) return;
+    heights.set(key, height);
+    setSurprises((count) => count + 1);
+  };
+
+  const observer: ResizeObserver = useMemo(() => {
+    const report = ({ target, contentRect }: ResizeObserverEntry) => {
+      if (!target.isConnected) observer.unobserve(target);
+      else onMeasured.current(target.getAttribute("data-row") ?? "", contentRect.height);
     };
-    return { heights, observer, measure };
+    // In the next frame: rendering new rows from inside the observer would be a resize loop.
+    return new ResizeObserver((entries) => requestAnimationFrame(() => entries.forEach(report)));
   }, []);
-  useLayoutEffect(() => () => meter.observer.disconnect(), [meter]);
-  return { ...meter, measurements };
+  useLayoutEffect(() => () => observer.disconnect(), [observer]);
+  const measure = useCallback(
+    (row: HTMLElement | null) => {
+      if (row) observer.observe(row);
+    },
+    [observer],
+  );
+  return { indexOf, tops, measure };
 }
 
 export function VirtualList<Row extends { key: string }>({ rows, heightOf, keep = [], children }: Props<Row>) {
   const list = useRef<HTMLDivElement>(null);
   const [[first, end], setRange] = useState<[number, number]>([0, SHORT_LIST]);
-  const { heights, measure, measurements } = useMeasuredHeights();
-
-  const indexOf = useMemo(() => new Map(rows.map((row, index) => [row.key, index])), [rows]);
-  const tops = useMemo(() => {
-    let top = 0;
-    return [0, ...rows.map((row) => (top += heights.get(row.key) ?? heightOf(row)))];
-  }, [rows, measurements]);
+  const { indexOf, tops, measure } = useLayout(rows, heightOf);
 
   useLayoutEffect(() => {
     function look() {
@@ -107,5 +118,9 @@ export function VirtualList<Row extends { key: string }>({ rows, heightOf, keep 
     }
     next = index + 1;
   }
-  return <div ref={list}>{blocks}</div>;
+  return (
+    <div ref={list} class="rows">
+      {blocks}
+    </div>
+  );
 }
