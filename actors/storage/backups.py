@@ -20,9 +20,12 @@ def back_up(database_file: Path, today: date) -> None:
     target.parent.mkdir(mode=0o700, exist_ok=True)
     draft = target.with_name("draft")
     draft.unlink(missing_ok=True)
-    with closing(sqlite3.connect(database_file)) as source, closing(sqlite3.connect(draft)) as copy:
-        source.backup(copy)
-        copy.execute("PRAGMA journal_mode = DELETE")
-    draft.replace(target)
+    try:
+        with closing(sqlite3.connect(database_file)) as source, closing(sqlite3.connect(draft)) as copy:
+            source.backup(copy)
+            copy.execute("PRAGMA journal_mode = DELETE")
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)  # half a copy must not keep a nearly full disk full
     for old in newest_first(database_file)[KEPT:]:
         old.unlink()

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from operator import attrgetter
+from typing import TypeVar
 
 from dsh_queue.actors.rules.change import Change
 from dsh_queue.actors.rules.record import Millis, from_json, to_json
@@ -11,6 +12,8 @@ from dsh_queue.actors.rules.rounds import Diff, Round
 from dsh_queue.actors.rules.settings import BoardState, QueueState
 from dsh_queue.actors.rules.todo import Todo
 from dsh_queue.actors.storage.errors import CannotSave, Damaged
+
+T = TypeVar("T")
 
 RECEIPT_MS = 7 * 24 * 3_600_000
 
@@ -43,20 +46,24 @@ class Database:
                 self._write(change)
 
     def rounds(self, todo_id: str) -> list[Round]:
-        rows = self._select("SELECT data FROM rounds WHERE todo_id = ? ORDER BY number", todo_id)
-        return [from_json(Round, row) for row in rows]
+        return self._records(Round, "SELECT data FROM rounds WHERE todo_id = ? ORDER BY number", todo_id)
 
     def rounds_since(self, workspace: str, moment: Millis) -> list[Round]:
-        rows = self._select("SELECT data FROM rounds WHERE workspace = ? AND ended_at > ?", workspace, moment)
-        return [from_json(Round, row) for row in rows]
+        return self._records(Round, "SELECT data FROM rounds WHERE workspace = ? AND ended_at > ?", workspace, moment)
 
     def diff(self, todo_id: str, number: int) -> Diff:
-        rows = self._select("SELECT data FROM diffs WHERE todo_id = ? AND number = ? ORDER BY prompt", todo_id, number)
-        parts = [from_json(Diff, row) for row in rows]
+        query = "SELECT data FROM diffs WHERE todo_id = ? AND number = ? ORDER BY prompt"
+        parts = self._records(Diff, query, todo_id, number)
         return Diff(files=tuple(file for part in parts for file in part.files), cut=any(part.cut for part in parts))
 
     def receipt(self, request_id: str) -> str | None:
         return next(iter(self._select("SELECT reply FROM receipts WHERE request_id = ?", request_id)), None)
+
+    def _records(self, kind: type[T], query: str, *values: object) -> list[T]:
+        try:
+            return [from_json(kind, row) for row in self._select(query, *values)]
+        except ValueError as error:  # not `Damaged`: a start does not read these rows, so it would repair nothing
+            raise CannotSave(f"a stored {kind.__name__.lower()} is damaged") from error
 
     def _select(self, query: str, *values: object) -> list[str]:
         with _disk_errors():

@@ -10,7 +10,7 @@ class AlreadyRunning(CannotOpen):
 
 
 class CannotSave(Exception):
-    """The disk is full, read-only or busy. Nothing was written, and a later try may work."""
+    """One write or read failed, as on a full or read-only disk. Nothing was written, and the service goes on."""
 
 
 class Damaged(Exception):

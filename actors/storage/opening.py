@@ -40,18 +40,17 @@ def open_board(home: Path, now: Millis) -> Iterator[tuple[Database, Change]]:
 
 def _open_or_recover(file: Path, now: Millis) -> tuple[Database, Change]:
     try:
-        if file.exists() and not file.stat().st_size and backups.newest_first(file):
-            raise Damaged("it is empty")  # SQLite would take it for a new database
-        return _open(file)
+        return _open(file, may_be_blank=not backups.newest_first(file))
     except Damaged as damage:
         aside = file.with_name(f"{file.name}.corrupt-{now}")
         _recover(file, aside, f"{file.name} was damaged ({damage}), and has been moved to {aside.name}.", now)
-    return _open(file)
+    return _open(file, may_be_blank=False)
 
 
-def _open(file: Path) -> tuple[Database, Change]:
+def _open(file: Path, *, may_be_blank: bool) -> tuple[Database, Change]:
+    """SQLite takes an emptied file for a new database, so the caller says whether it can be one."""
     if file.exists():
-        _inspect(file)
+        _inspect(file, may_be_blank)
     else:
         file.touch(mode=0o600)
     connection = sqlite3.connect(file, check_same_thread=False)
@@ -68,7 +67,7 @@ def _open(file: Path) -> tuple[Database, Change]:
         raise
 
 
-def _inspect(file: Path) -> None:
+def _inspect(file: Path, may_be_blank: bool) -> None:
     """Read-only, so that a file which is refused or set aside stays as it was."""
     with _damage(), closing(sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro", uri=True)) as connection:
         if (version := schema.version_of(connection)) > len(schema.MIGRATIONS):
@@ -76,7 +75,10 @@ def _inspect(file: Path) -> None:
                 f"{file} was written by a newer dsh-queue (format {version}; this one reads up to "
                 f"{len(schema.MIGRATIONS)}). Upgrade dsh-queue. The file has not been touched."
             )
-        if connection.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+        if version < (0 if may_be_blank else 1):
+            raise Damaged("it holds no board")
+        # Not quick_check, which passes an index that disagrees with its table.
+        if connection.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
             raise Damaged("it fails SQLite's integrity check")
 
 
@@ -103,16 +105,16 @@ def _recover(file: Path, aside: Path, story: str, now: Millis) -> None:
             shutil.copyfile(backup, draft)
             draft.chmod(0o600)
         try:
-            database, contents = _open(draft)
+            database, contents = _open(draft, may_be_blank=False)
         except Damaged:
             continue
         with closing(database.connection):
             database.commit([_made_safe(contents, _notice(story, backup, now))])
         break
+    shutil.copy2(file, aside)  # a copy, since a start that found no file at all would begin an empty board
     for suffix in ("-wal", "-shm"):
         if (companion := Path(f"{file}{suffix}")).exists():
             companion.replace(f"{aside}{suffix}")
-    shutil.copy2(file, aside)
     draft.replace(file)
 
 
