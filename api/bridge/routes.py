@@ -32,6 +32,8 @@ class Hello(Input):
     """DSH's launch address, with its token."""
     public_url: f.WebAddress = ""
     pid: int
+    was_guest: bool = False
+    """The role that an earlier service gave it. That service may have gone only because the linked DSH did."""
 
 
 def _handover() -> Handover:
@@ -60,6 +62,8 @@ async def hello() -> Response:
 
 async def _heartbeats(system: System, handover: Handover, greeting: Hello) -> AsyncIterator[str]:
     bridge = Bridge(greeting.pid, (greeting.url, greeting.public_url))
+    if greeting.was_guest:
+        bridge.saw_another_at = trio.current_time()
     with handover.visit(bridge):
         while True:
             link = (await system.picture()).dsh

@@ -69,9 +69,13 @@ def test_a_running_service_is_used_and_a_second_dsh_is_only_a_guest(model, tmp_p
             first.start()
             first.wait_until_linked()
             assert bridge_status(service)["dshPid"] == first.process.pid
-            assert second.wait_for_health("guest", first.url)
-        assert service_process(home).pid == service.process.pid
-        assert service.stop() == 0
+            assert service_process(home).pid == service.process.pid
+
+            # Nor does a guest that has had to start the service itself take the link from a DSH that is away.
+            first.kill()
+            assert service.stop() == 0
+            second.wait_for_health("down")
+            second.wait_for_health("guest", first.url)
 
 
 def test_a_service_that_was_given_a_dsh_keeps_it(model, inside, tmp_path):

@@ -73,7 +73,7 @@ def test_dsh_works_and_the_panel_says_what_is_wrong(orphan, root, browser, model
     assert (answer.status_code, answer.json()["code"]) == (503, "offline")
     with dsh_page(browser, orphan) as page:
         page.get_by_role("button", name="TODO board").click()
-        note = page.get_by_role("status").filter(has_text="The TODO service is not running")
+        note = page.get_by_role("status").filter(has_text="The TODO service is not available")
         note.get_by_text(f"Could not run {root / 'python'}").wait_for()
         assert not page.get_by_title("Review this todo").is_visible()
 

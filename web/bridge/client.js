@@ -28,7 +28,7 @@ window.__ModuleLoader__.load({
         board: "TODO board",
         review: "Review this todo",
         starting: "Starting the TODO service…",
-        down: "The TODO service is not running. Trying again…",
+        down: "The TODO service is not available. Trying again…",
         advice:
           "If dsh-queue was moved or upgraded, run “dsh-queue install” again. “dsh-queue doctor” checks the rest.",
         guest: "This board's todos run in another DSH:",
@@ -37,7 +37,7 @@ window.__ModuleLoader__.load({
         board: "TODO 板",
         review: "验收这条待办",
         starting: "正在启动 TODO 服务…",
-        down: "TODO 服务没有运行，正在重试…",
+        down: "TODO 服务暂不可用，正在重试…",
         advice: "如果移动或升级过 dsh-queue，请重新运行“dsh-queue install”；其他问题可用“dsh-queue doctor”检查。",
         guest: "这块板上的待办在另一个 DSH 中运行：",
       },
@@ -53,7 +53,7 @@ window.__ModuleLoader__.load({
       .dshq-health p { margin: 0 }
       .dshq-health pre { max-height: 30vh; margin: 8px 0; overflow: auto; white-space: pre-wrap; font-size: 12px }
       .dshq-overlay { position: fixed; z-index: 1; width: 360px; border: 0; border-radius: 12px;
-        box-shadow: 0 0 0 1px #8884, 0 8px 28px #0003; pointer-events: auto }
+        box-shadow: 0 8px 28px #0003; pointer-events: auto }
       [data-rightbar-fullscreen] .dshq-overlay, body:has([data-trigger-menu]) .dshq-overlay { visibility: hidden }
       .dshq-icon { position: relative; display: inline-flex }
       .dshq-count { position: absolute; top: -7px; left: 8px; box-sizing: border-box; min-width: 15px; padding: 0 4px;

@@ -18,6 +18,7 @@ export class Link {
    * @type {Service | undefined}
    */
   #service;
+  #wasGuest = false;
   #home;
   #launcher;
 
@@ -38,7 +39,7 @@ export class Link {
   async service(patienceMs, cancelled) {
     const deadline = performance.now() + patienceMs;
     while (!this.#service && performance.now() < deadline) await sleep(WAIT_STEP_MS, undefined, { signal: cancelled });
-    if (!this.#service) throw new Error(`The TODO service is not running. ${this.health.detail}`.trim());
+    if (!this.#service) throw new Error(`The TODO service is not available. ${this.health.detail}`.trim());
     return this.#service;
   }
 
@@ -69,19 +70,21 @@ export class Link {
   async #visit(service, hello, unloaded) {
     const silence = new AbortController();
     const watchdog = setTimeout(() => silence.abort(), SILENCE_MS).unref();
+    const greeting = { ...hello, wasGuest: this.#wasGuest };
     let detail = "";
     try {
-      const heartbeats = await service.post("hello", hello, AbortSignal.any([unloaded, silence.signal]));
+      const heartbeats = await service.post("hello", greeting, AbortSignal.any([unloaded, silence.signal]));
       for await (const line of linesOf(heartbeats)) {
         const { role, dshUrl } = JSON.parse(line);
         watchdog.refresh();
         if (this.#launcher) this.#launcher.failure = "";
         this.health = { state: role, detail: dshUrl };
+        this.#wasGuest = role === "guest";
         this.#service = service;
       }
     } catch (error) {
       if (error instanceof Refused) detail = error.message;
-      if (silence.signal.aborted) detail = "It has stopped answering.";
+      if (silence.signal.aborted) detail = "Its process has stopped answering.";
     }
     clearTimeout(watchdog);
     this.#service = undefined;
