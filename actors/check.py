@@ -12,7 +12,8 @@ from dsh_queue.actors.rules.rounds import CheckResult
 
 OUTPUT_BYTES = 16_000
 
-_SECRET_NAME = re.compile(r"^DSH_QUEUE_|^DEEPSEEK_|(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD)(_|$)", re.IGNORECASE)
+# A bare KEY counts only at the end: git refuses to run without the GIT_CONFIG_KEY_0 that GIT_CONFIG_COUNT promises.
+_SECRET_NAME = re.compile(r"^DSH_QUEUE_|^DEEPSEEK_|(API_?KEY|TOKEN|SECRET|PASSWORD)(_|$)|(^|_)KEY$", re.IGNORECASE)
 
 # The first child only waits for our end of a pipe to close, and then kills the group. So even if this service is killed
 # outright, no check goes on working in a directory whose lease has gone.

@@ -26,7 +26,8 @@ def scope_of(ledger: Ledger, world: Surroundings, command: c.ScopedCommand) -> s
 def clear_accepted(ledger: Ledger, world: Surroundings, command: c.ClearAccepted) -> Decision[c.Done]:
     todos = ledger.todos_in(scope_of(ledger, world, command))
     accepted = tuple(todo.id for todo in todos if todo.status == "accepted")
-    return Decision(Change(removed=accepted), c.ClearedReply(removed=len(accepted)))
+    # Last first, because taking a row from the front of a lane shifts all the rest.
+    return Decision(Change(removed=accepted[::-1]), c.ClearedReply(removed=len(accepted)))
 
 
 def release(ledger: Ledger, world: Surroundings, command: c.Release) -> Decision[c.Done]:

@@ -1,7 +1,7 @@
 """The database's layout. A migration, once released, is never edited: add the next one.
 
 Rows are JSON, with a column beside it only for what SQLite must search or enforce, so a new field with a default needs
-no migration of the data.
+no change to the data. It still needs a new number, or an older version would open the board and drop the field.
 """
 
 import sqlite3
