@@ -1,6 +1,7 @@
 """Writes through the whole system, on a real disk, with no DSH."""
 
 from contextlib import contextmanager
+from datetime import date
 
 import pytest
 import trio
@@ -9,6 +10,7 @@ from dsh_queue.actors.rules.commands import parse_command
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.storage import backups
 from dsh_queue.actors.storage.database import Database
+from dsh_queue.actors.storage.errors import Damaged
 from dsh_queue.actors.system import open_system
 from tests.storage.boards import load, no_file_may_pass, save, todo
 from tests.support import eventually_async
@@ -117,3 +119,13 @@ async def test_a_start_takes_the_days_backup(home):
     file = save(home, todo("a"))
     async with running(home):
         assert len(await eventually_async(lambda: backups.newest_first(file))) == 1
+
+
+async def test_damage_met_while_running_stops_the_service_and_the_next_start_recovers(home):
+    backups.back_up(file := save(home, todo("a")), date.today())
+    with pytest.RaisesGroup(pytest.RaisesExc(Damaged, match="Start again"), flatten_subgroups=True):
+        async with running(home) as system:
+            await system.near.store.read(lambda database: database.connection.execute("PRAGMA shrink_memory").close())
+            file.write_bytes(file.read_bytes()[:4096].ljust(file.stat().st_size, b"\xaa"))
+            await do(system, "create", title="t")
+    assert [notice.kind for notice in load(home).board.notices] == ["restored"]
