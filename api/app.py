@@ -4,8 +4,10 @@ from typing import Any
 
 from quart import Response, request, websocket
 from quart.json.provider import DefaultJSONProvider
+from quart.wrappers import BaseRequestWebsocket
 from quart_trio import QuartTrio
 from quart_trio.wrappers import TrioRequest
+from werkzeug.routing import MapAdapter
 
 from dsh_queue.api import commands, pages, reads, subscribers, transfer
 from dsh_queue.api.bridge import routes as bridge
@@ -41,6 +43,12 @@ class _JsonInFieldOrder(DefaultJSONProvider):
 class _App(QuartTrio):
     request_class = _Request
     json_provider_class = _JsonInFieldOrder
+
+    def create_url_adapter(self, request: BaseRequestWebsocket | None) -> MapAdapter | None:
+        """Route by method and path alone. Quart's own fails on a malformed Host, before the guard can refuse it."""
+        if request is None:
+            return None
+        return self.url_map.bind("", url_scheme=request.scheme, default_method=request.method, path_info=request.path)
 
 
 def create_app(context: Context, *, guard: Guard, dsh_is_given: bool) -> QuartTrio:

@@ -39,6 +39,11 @@ def test_a_wrong_credential_is_refused(board, credential):
     assert board.http.get("api", headers={"Authorization": header}).status_code == 401
 
 
+@pytest.mark.parametrize("host", ["a..b", "x" * 100, ""])
+def test_a_host_that_is_no_name_is_foreign(board, host):
+    assert board.http.get("api", headers={"Host": host}).status_code == 403
+
+
 @pytest.mark.parametrize(
     ("host", "origin", "admitted"),
     [

@@ -2,11 +2,15 @@
 
 import json
 import re
+from pathlib import Path
+from typing import get_args
 
 import pytest
 
 from dsh_queue.actors.rules.commands import ACTIONS
+from dsh_queue.actors.rules.live import HoldReason
 from dsh_queue.actors.rules.record import adapter
+from dsh_queue.actors.rules.refusal import Code
 from dsh_queue.api.app import create_app
 from dsh_queue.api.context import Context
 from dsh_queue.api.guard import Guard
@@ -88,6 +92,14 @@ def test_the_document_lists_every_json_route_and_nothing_else(board):
     assert board.get("v1/openapi.json") == document()
     referred_to = set(re.findall(r'"#/components/schemas/([^"]+)"', json.dumps(document())))
     assert referred_to <= set(document()["components"]["schemas"])
+
+
+def test_the_manual_names_every_action_input_code_and_hold():
+    manual = (Path(__file__).parents[2] / "docs" / "api.md").read_text("utf-8")
+    inputs = {name for action in ACTIONS.values() for name in action.command.model_json_schema()["properties"]}
+    assert [
+        name for name in (*ACTIONS, *inputs, *get_args(Code), *get_args(HoldReason)) if f"`{name}`" not in manual
+    ] == []
 
 
 @pytest.mark.parametrize(

@@ -10,9 +10,10 @@ import httpx
 import psutil
 import pytest
 
+from dsh_queue.actors.dsh.embedded import EmbeddedDsh
 from dsh_queue.api import which_dsh
 from dsh_queue.api.which_dsh import Source
-from tests.support import Service, eventually
+from tests.support import Service, eventually, eventually_async
 
 
 def embedded_processes(home):
@@ -85,6 +86,15 @@ def test_the_embedded_dsh_through_its_whole_life(embedded, model, tmp_path):
     assert "the embedded DSH is up" in log
     for secret in (embedded.token, httpx.URL(address).params["token"], httpx.URL(new_address).params["token"], cookie):
         assert secret not in log
+
+
+async def test_a_dsh_that_cannot_start_is_tried_again_ever_more_slowly(monkeypatch, caplog, nursery, tmp_path):
+    monkeypatch.setattr("dsh_queue.actors.dsh.launch.command", lambda *_: ["/bin/sh", "-c", "echo no such library"])
+    monkeypatch.setattr("dsh_queue.actors.dsh.embedded.FIRST_DELAY", 0.01)
+    nursery.start_soon(EmbeddedDsh(tmp_path, {}).keep_running, tmp_path / "bridge.yml", pytest.fail)
+    await eventually_async(lambda: len(caplog.messages) >= 3)
+    endings = [message.partition("): ")[2] for message in caplog.messages[:3]]
+    assert endings == [f"no such library; starting it again in {delay} s" for delay in (0.01, 0.02, 0.04)]
 
 
 def test_a_given_dsh_takes_over_is_remembered_and_can_be_left_again(embedded, dsh, model):
