@@ -2,7 +2,7 @@
 
 import logging
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import trio
 
@@ -20,26 +20,33 @@ from dsh_queue.actors.runtime.timing import Backoff
 log = logging.getLogger(__name__)
 
 BASELINE_SECONDS = 120
+PARTIAL_CONNECTIONS = 3
+"""How often a DSH that lacks a stream is taken to be still loading it, before we do without."""
 
 
 @dataclass(frozen=True)
-class AddressChanged:
+class AddressGiven:
     pass
 
 
-class Link(Actor[AddressChanged]):
+class Link(Actor[AddressGiven]):
     def __init__(self, neighbours: Neighbours) -> None:
         super().__init__("link")
         self._near = neighbours
         self._status = DshStatus()
         self._connection: trio.CancelScope | None = None
+        self._url = ""
+        self._patience = PARTIAL_CONNECTIONS
         self._backoff = Backoff(first=0.1, longest=3)
 
     def describe(self) -> str:
         return "connected" if self._status.connected else f"not connected: {self._status.error}"
 
-    async def handle(self, message: AddressChanged) -> None:
-        if self._connection:
+    async def handle(self, message: AddressGiven) -> None:
+        transport = self._near.dsh.transport
+        if self._status.connected and transport.url == self._url:
+            await self._publish(replace(self._status, url=transport.public_url))
+        elif self._connection:
             self._connection.cancel()
 
     async def step(self) -> None:
@@ -60,9 +67,14 @@ class Link(Actor[AddressChanged]):
                 await self._lost(Unreachable("Connecting to DSH."))
 
     async def _listen(self) -> None:
+        self._url = self._near.dsh.transport.url
         async with self._near.dsh.connect() as stream:
             with trio.fail_after(BASELINE_SECONDS):
                 baseline = await stream.begin()
+            if stream.is_partial and self._patience:
+                self._patience -= 1
+                raise Unreachable("DSH is still starting.")
+            self._patience = PARTIAL_CONNECTIONS
             await self._near.occupancy.mailbox.send(baseline)
             await self._look_at_key(changed=False)
             log.info("connected to DSH at %s", self._status.url)

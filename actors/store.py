@@ -50,13 +50,13 @@ Batch = list[tuple[Write[Any], Decision[Any]]]
 
 
 class Store(Actor[Message]):
-    def __init__(self, database: Database, contents: Change, machine: Machine) -> None:
+    def __init__(
+        self, database: Database, contents: Change, machine: Machine, spread: Callable[[Committed], Awaitable[None]]
+    ) -> None:
         super().__init__("store", capacity=1024)
         self.ledger = Ledger()
         self.ledger.apply(contents, Touched())
-        self.listeners: list[Callable[[Committed], Awaitable[None]]] = []
-        """The mailboxes of actors that never wait inside their loops, so the store cannot be kept waiting."""
-        self._database, self._machine = database, machine
+        self._database, self._machine, self._spread = database, machine, spread
         self._waiting: list[Write[Any]] = []
 
     async def decide(self, rule: Callable[[Ledger], Decision[T]]) -> T:
@@ -127,8 +127,6 @@ class Store(Actor[Message]):
         news = Committed(Touched())
         for change in changes:
             self.ledger.apply(change, news.touched)
-        # Listeners first: whoever gets an answer must find the change in the next snapshot.
-        for listener in self.listeners:
-            await listener(news)
+        await self._spread(news)  # first, so that whoever gets an answer finds the change in the next snapshot
         for write, decision in batch:
             write.reply.give(decision.result)

@@ -17,7 +17,7 @@ from dsh_queue.actors.dsh.client import Dsh
 from dsh_queue.actors.dsh.http_transport import HttpTransport
 from dsh_queue.actors.dsh.transport import Refused, Transport, Unreachable
 from dsh_queue.actors.feed import Feed, Subscription, TakePicture, ViewTodo
-from dsh_queue.actors.link import AddressChanged, Link
+from dsh_queue.actors.link import AddressGiven, Link
 from dsh_queue.actors.machine import LocalMachine, Machine
 from dsh_queue.actors.neighbours import Neighbours, World
 from dsh_queue.actors.occupancy import Occupancy
@@ -38,7 +38,7 @@ from dsh_queue.actors.runtime.mailbox import ask
 from dsh_queue.actors.storage.backups import back_up
 from dsh_queue.actors.storage.database import Database
 from dsh_queue.actors.storage.opening import DATABASE_FILE, open_board
-from dsh_queue.actors.store import Store
+from dsh_queue.actors.store import Committed, Store
 from dsh_queue.actors.webhook import Webhook
 
 __all__ = ["Subscription", "System", "open_system"]
@@ -53,7 +53,7 @@ class System:
         self, database: Database, contents: Change, transport: Transport, machine: Machine, *, demo: bool = False
     ) -> None:
         dsh = Dsh(transport, machine.real_path)
-        store = Store(database, contents, machine)
+        store = Store(database, contents, machine, self._spread)
         ledger = store.ledger
         occupancy, feed, webhook = (
             Occupancy(ledger, machine),
@@ -62,7 +62,6 @@ class System:
         )
         self.near = Neighbours(ledger, store, occupancy, feed, webhook, dsh, machine, World(machine, ledger, occupancy))
         self.board, self.link = Board(self.near), Link(self.near)
-        store.listeners += [feed.mailbox.send, self.board.mailbox.send, occupancy.mailbox.send, webhook.mailbox.send]
         self._vital: list[Actor[Any]] = [store, feed, occupancy, self.link, self.board]
 
     async def run(self) -> None:
@@ -72,10 +71,19 @@ class System:
                 nursery.start_soon(actor.run, name=actor.name)
             nursery.start_soon(self.near.webhook.run_supervised, name=self.near.webhook.name)
 
+    async def _spread(self, news: Committed) -> None:
+        """None of these waits inside its loop, so none can keep the store waiting."""
+        await self.near.feed.mailbox.send(news)
+        await self.board.mailbox.send(news)
+        if news.touched.board:
+            await self.near.occupancy.mailbox.send(news)
+        if news.touched.board or news.touched.finished:
+            await self.near.webhook.mailbox.send(news)
+
     def attach(self, launch_url: str, *, public_url: str = "") -> None:
         """Use the DSH at the address it printed."""
-        if self.near.dsh.transport.point_at(launch_url, public_url):
-            self.link.mailbox.signal(AddressChanged())
+        self.near.dsh.transport.point_at(launch_url, public_url)
+        self.link.mailbox.signal(AddressGiven())
 
     async def execute(self, command: Command) -> Json:
         """Returns once the change is on disk. Raises `Refusal`."""
@@ -145,7 +153,7 @@ async def open_system(
     home: Path, *, link_file: Path, default_directory: str, demo: bool = False
 ) -> AsyncIterator[System]:
     """Run the board in `home` against a real DSH. Raises `CannotOpen`."""
-    machine, stall_watch = LocalMachine(default_directory), StallWatch()
+    machine = LocalMachine(default_directory)
     with open_board(home, machine.now()) as (database, contents):
         async with aclosing(HttpTransport(link_file)) as transport, trio.open_nursery() as nursery:
             system = System(database, contents, transport, machine, demo=demo)
@@ -153,7 +161,7 @@ async def open_system(
             nursery.start_soon(system.run, name="actors")
             nursery.start_soon(_keep_backups, system, home / DATABASE_FILE, name="backups")
             await trio.lowlevel.checkpoint()  # loading is no stall: nothing else was running yet
-            trio.lowlevel.add_instrument(stall_watch)
+            trio.lowlevel.add_instrument(stall_watch := StallWatch())
             try:
                 yield system
             finally:

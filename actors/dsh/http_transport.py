@@ -23,6 +23,8 @@ from dsh_queue.actors.rules.refusal import Refusal
 log = logging.getLogger(__name__)
 
 CALL_SECONDS = 60
+HANDSHAKE_SECONDS = 5
+"""Short, because a DSH that is still starting takes the connection and never answers it."""
 HEARTBEAT_SECONDS = 10
 LARGEST_FRAME = 256 * 2**20
 LOGGED_OUT = (
@@ -53,17 +55,20 @@ class HttpTransport:
         await self._http.aclose()
 
     @property
+    def url(self) -> str:
+        return self._link.url
+
+    @property
     def public_url(self) -> str:
         return self._link.public_url or self._link.url
 
-    def point_at(self, launch_url: str, public_url: str = "") -> bool:
-        """Use the address that DSH printed from now on. Returns whether anything about it is new."""
-        address, before = _web_address(launch_url), (self._link, self._token)
+    def point_at(self, launch_url: str, public_url: str = "") -> None:
+        """Use the address that DSH printed from now on."""
+        address = _web_address(launch_url)
         url = _without_secrets(address)
         cookie = self._link.cookie if url == self._link.url else ""
         public = _without_secrets(_web_address(public_url)) if public_url else ""
         self._link, self._token = SavedLink(url=url, public_url=public, cookie=cookie), address.params.get("token", "")
-        return (self._link, self._token) != before
 
     @asynccontextmanager
     async def connect(self) -> AsyncIterator[Socket]:
@@ -75,7 +80,7 @@ class HttpTransport:
         # Cancelled into the enclosing nursery. Cancelling its reader and dropping the stream cannot.
         try:
             async with trio.open_nursery() as nursery:
-                with _network_errors(), trio.fail_after(CALL_SECONDS):
+                with _network_errors(), trio.fail_after(HANDSHAKE_SECONDS):
                     connection = await trio_websocket.wrap_client_stream(
                         nursery,
                         stream,

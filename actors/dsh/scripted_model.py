@@ -33,7 +33,13 @@ DIRECTIVE = re.compile(
     r'|tool (?P<tool>\S+) (?=\{)|(?P<say>say) (?=")|(?P<truncate>truncate)\b)'
 )
 # DSH speaks in the user's role too. Its own remarks open with one of these.
-NOT_A_PROMPT = ("<system-reminder>", "Current runtime context", "Time sampled", "Your parent agent id", "The working directory changed")
+NOT_A_PROMPT = (
+    "<system-reminder>",
+    "Current runtime context",
+    "Time sampled",
+    "Your parent agent id",
+    "The working directory changed",
+)
 
 
 @dataclass

@@ -33,6 +33,8 @@ class Stream:
     def __init__(self, transport: Transport, socket: Socket, real_path: Callable[[str], str]) -> None:
         self._transport, self._socket, self._real_path = transport, socket, real_path
         self.client_id = ""
+        self.is_partial = False
+        """DSH refused a stream that we can manage without."""
         self.workspace_ids: dict[str, str] = {}
         """DSH's workspaces, by directory."""
         self.archived: frozenset[str] = frozenset()
@@ -106,6 +108,8 @@ class Stream:
                     return self._from_events(item)
                 case {"streamId": "events"}:
                     raise Unreachable("DSH ended its event stream.")
+                case {"type": "error", "streamId": "control" | "workspaces"}:
+                    self.is_partial = True
                 case {"streamId": "control", "value": {"key": "workingDirectory", "value": str(directory)} as item}:
                     return roster.Moved(item["sessionId"], self._real_path(wire.well_formed(directory)))
                 case {"type": "item", "streamId": "workspaces", "value": item}:

@@ -4,6 +4,7 @@ import logging
 import math
 import time
 from collections import deque
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
@@ -86,7 +87,7 @@ class Actor(Generic[M]):
                 self.vitals.end()
                 if self.retired:
                     return
-                with trio.move_on_at(self.alarm):
+                with trio.move_on_at(self.alarm) if self.alarm < math.inf else nullcontext():
                     await self.mailbox.wait()
                 for _ in range(self.mailbox.depth):
                     await self._receive(self.mailbox.take())

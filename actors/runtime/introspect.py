@@ -24,6 +24,8 @@ def waiting_at(task: Task) -> str:
 
 def _interest(frame: FrameType) -> int:
     module = frame.f_globals.get("__name__", "")
+    if module.startswith("trio._core"):
+        return -1
     if module.startswith(("trio.", "contextlib", f"{__package__}.mailbox", f"{__package__}.timing")):
         return 0
     return 1 if "site-packages" in frame.f_code.co_filename and not module.startswith("dsh_queue.") else 2

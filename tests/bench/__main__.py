@@ -1,0 +1,31 @@
+"""Benchmarks: `python -m tests.bench [NAME...]`. docs/performance.md explains each and gives its current figures."""
+
+import argparse
+import json
+import os
+import tempfile
+from pathlib import Path
+
+from tests.bench import fan_out, real_dsh, scale, size, soak
+
+BENCHMARKS = {
+    "hand-off": real_dsh.hand_off,
+    "wide": real_dsh.wide,
+    "size": size.cost_against_size,
+    "idle": scale.idle,
+    "fan-out": fan_out.fan_out,
+    "many": scale.many,
+    "soak": soak.soak,
+}
+
+parser = argparse.ArgumentParser(prog="python -m tests.bench", description=__doc__)
+parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
+parser.add_argument("--quick", action="store_true", help="a small version, for use while tuning")
+options = parser.parse_args()
+if unknown := set(options.names) - BENCHMARKS.keys():
+    parser.error(f"no benchmark is called {min(unknown)}")
+
+for name in options.names or BENCHMARKS:
+    with tempfile.TemporaryDirectory(prefix="dsh-queue-bench-") as folder:
+        figures = BENCHMARKS[name](Path(folder).resolve(), options.quick)
+    print(name, json.dumps(figures | {"load": round(os.getloadavg()[0], 1)}, indent=1), flush=True)

@@ -1,0 +1,65 @@
+"""A simulated computer: a clock that can jump, a real SQLite in memory that can be full, checks and a webhook."""
+
+import json
+import sqlite3
+from itertools import count
+
+import trio
+
+from dsh_queue.actors.rules.rounds import CheckResult
+from dsh_queue.actors.storage import schema
+from dsh_queue.actors.storage.database import Database
+
+EVENING = 1_798_228_800_000
+"""2026-12-25 20:00 UTC."""
+
+
+class SimulatedMachine:
+    def __init__(self, random, directories):
+        self._random, self._ids = random, count()
+        self.directories = set(directories)
+        self.slept_ms = 0
+        self.announcements = []
+        self.webhook_is_dead = False
+        self.checking = []
+        self.check_began = lambda directory: None
+        connection = sqlite3.connect(":memory:")
+        schema.migrate(connection)
+        self.database = Database(connection)
+
+    def fill_disk(self, full=True):
+        self.database.connection.execute(f"PRAGMA query_only = {int(full)}")
+
+    def now(self):
+        return EVENING + self.slept_ms + int(trio.current_time() * 1000)
+
+    def new_id(self):
+        return f"{next(self._ids):04}"
+
+    def real_path(self, typed):
+        return typed.rstrip("/") or "/a"
+
+    def is_directory(self, path):
+        return path in self.directories
+
+    async def on_disk(self, work):
+        """Unlike the real thing it can be cancelled on either side of the work, as SIGKILL would."""
+        await trio.sleep(self._random.uniform(0, 0.02))
+        result = work()
+        await trio.lowlevel.checkpoint()
+        return result
+
+    async def run_check(self, command, directory, limit_ms):
+        self.check_began(directory)
+        self.checking.append(directory)
+        try:
+            await trio.sleep(3)
+        finally:
+            self.checking.remove(directory)
+        passed = command == "true" or (command == "flaky" and self._random.random() < 0.5)
+        return CheckResult(command=command, exit_code=0 if passed else 1, output="some output")
+
+    async def post(self, url, body):
+        await trio.sleep(10 if self.webhook_is_dead else 0.01)
+        self.announcements.append(json.loads(body))
+        return not self.webhook_is_dead

@@ -1,0 +1,137 @@
+"""The promises, checked against the truth at every commit, prompt and check. It shares no rule with the product."""
+
+from collections import Counter
+from datetime import UTC, datetime
+
+import trio
+
+from dsh_queue.actors.rules.record import from_json
+from dsh_queue.actors.rules.rounds import Round
+from tests.simulation.network import LONGEST_DELAY
+
+NOTICE_SECONDS = LONGEST_DELAY + 0.5
+"""A chat younger than this may have begun after our prompt had left."""
+
+
+class Referee:
+    def __init__(self, stage):
+        self._stage, self._dsh, self._machine = stage, stage.dsh, stage.machine
+        self.nested = False
+        self.violations = []
+        self.trace = []
+        self.seen = Counter()
+        """How often each kind of thing happened, to show that the seeds reach it."""
+        self._openings = {}
+        self._read = set()
+        self._stopped = set()
+        database = stage.machine.database
+        commit = database.commit
+
+        def checked_commit(changes):
+            commit(changes)
+            for change in changes:
+                self._committed(change)
+
+        database.commit = checked_commit
+        stage.dsh.prompted, stage.dsh.model_reads = self._prompted, self._model_reads
+        stage.machine.check_began = lambda directory: self._require_free(
+            directory, "a check", own=self._runs_in(directory)
+        )
+
+    def require(self, holds, promise, story):
+        if not holds:
+            self.violations.append(f"promise {promise} at {trio.current_time():.3f}: {story}")
+
+    def note(self, line):
+        self.trace.append(f"{trio.current_time():9.3f} {line}")
+
+    def _saved_runs(self):
+        return [
+            from_json(Round, data) for (data,) in self._machine.database.connection.execute("SELECT data FROM runs")
+        ]
+
+    def _runs_in(self, directory):
+        return {run.session_id for run in self._saved_runs() if run.workspace == directory}
+
+    def _committed(self, change):
+        before = self._stage.ledger
+        for todo in change.todos:
+            old = before.todos.get(todo.id)
+            if old and old.status == todo.status:
+                continue
+            self.note(f"{todo.id} in {todo.queue_key} is {todo.status} {todo.error_code}")
+            self.seen[todo.error_code or todo.status] += 1
+            if todo.status == "running":
+                self._started(before, todo)
+            elif todo.status == "review":
+                self._reached_review(todo, change.finished)
+            elif todo.status == "failed":
+                self.require(todo.error and todo.error_code, 6, f"{todo.id} failed without saying why")
+                self._stopped.add((todo.id, todo.attempts))
+        if change.finished:
+            self.seen[f"round {change.finished.outcome}"] += 1
+
+    def _started(self, before, todo):
+        def may_start(other):
+            others = [before.todos[each] for each in other.after if each in before.todos]
+            is_free = all(each.status in ("review", "accepted") for each in others)
+            return other.status == "pending" and not other.parked and not other.scheduled and is_free
+
+        key, now, board = todo.queue_key, self._machine.now(), before.board
+        queue = [other for other in before.todos.values() if other.queue_key == key]
+        first = min(filter(may_start, queue), key=lambda other: (other.position, other.id), default=None)
+        self.require(first and first.id == todo.id, 1, f"{todo.id} started out of turn")
+        self.require(key not in before.runs, 1, f"{key} has two runs")
+        self.require(todo.not_before <= now, 1, f"{todo.id} started early")
+        self.require(not board.paused and not before.queue(key).pause_reason, 1, f"{todo.id} started while paused")
+        settings, runs = before.queue(key).settings, self._saved_runs()
+        in_review = sum(other.status == "review" for other in queue)
+        self.require(not settings.max_review or in_review < settings.max_review, 1, f"{key} passed its review limit")
+        self.require(len(runs) <= (board.settings.max_running or len(runs)), 1, "too many runs")
+        if settings.window:
+            clock = f"{datetime.fromtimestamp(todo.started_at / 1000, UTC):%H:%M}"
+            self.require(settings.window.start <= clock < settings.window.end, 1, f"{todo.id} started at {clock}")
+        if board.hold:
+            self.seen["probe"] += 1
+            self.require(sum(run.probe for run in runs) == 1, 1, "a provider hold allows exactly one probe")
+
+    def _reached_review(self, todo, round_):
+        agent = self._dsh.agents.get(todo.session_id)
+        self.require(agent and agent.last_end == "completed", 5, f"{todo.id} is in review without a completed turn")
+        self.require(agent and agent.at_work_since is None, 5, f"{todo.id} is in review while its session works")
+        self.require(agent and not agent.cut_short, 5, f"{todo.id} is in review though DSH died under it")
+        self.require(not round_.check or round_.checks[-1].exit_code == 0, 5, f"{todo.id} did not pass its check")
+        self.require((todo.id, todo.attempts) not in self._stopped, 5, f"{todo.id} was revived")
+
+    def _prompted(self, agent, request_id):
+        self.note(f"DSH takes {request_id} for {agent.id}")
+        saved = [(run, each) for run in self._saved_runs() for each in run.prompts if each.request_id == request_id]
+        self.require(saved and saved[0][0].session_id == agent.id, 4, f"{request_id} was sent but is not on disk")
+        if saved:
+            run, prompt = saved[0]
+            self.seen[f"prompt {prompt.kind}"] += 1
+            if prompt.kind in ("todo", "feedback"):
+                self._openings[request_id] = (run.todo_id, run.number)
+        self._require_free(agent.cwd, agent.id, own={agent.id})
+
+    def _model_reads(self, agent, item):
+        if request_id := item["source"].get("rpcId"):
+            what = self._openings.get(request_id, request_id)
+            self.require(what not in self._read, 4, f"the model was given {what} twice")
+            self._read.add(what)
+
+    def _require_free(self, directory, who, own):
+        def is_near(other):
+            above_or_below = other.startswith(f"{directory}/") or directory.startswith(f"{other}/")
+            return other == directory or (self.nested and above_or_below)
+
+        self.require(not any(map(is_near, self._machine.checking)), 2, f"{who} began during a check in {directory}")
+        for agent in self._dsh.agents.values():
+            if (
+                agent.at_work_since is not None
+                and not agent.parent
+                and agent.id not in own
+                and is_near(agent.directory)
+            ):
+                is_news = agent.id.startswith("chat") and trio.current_time() - agent.at_work_since < NOTICE_SECONDS
+                self.require(is_news, 2, f"{who} began in {directory} while {agent.id} was at work")

@@ -1,0 +1,72 @@
+"""The promises hold over many seeded nights, and the simulation notices when they are made not to."""
+
+import os
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from dsh_queue.actors.dsh.history import History
+from dsh_queue.actors.rules.floor import Floor
+from dsh_queue.actors.rules.roster import Roster
+from dsh_queue.actors.storage.database import Database
+from tests.simulation.__main__ import play_many
+from tests.simulation.night import play
+
+MUST_HAPPEN = {
+    *("review", "accepted", "stopped", "time-limit", "check-failed", "dispatch-refused", "no-directory"),
+    *("interrupted", "max-tokens", "model-error", "server-fault", "round cancelled", "probe", "queue crash"),
+    *("approval", "question", "prompt todo", "prompt feedback", "prompt interrupted", "prompt check"),
+}
+
+
+def test_three_hundred_nights_break_no_promise():
+    failures, seen = play_many(range(300))
+    assert not failures, "\n".join(failures)
+    assert MUST_HAPPEN - seen.keys() == set()
+
+
+def test_a_seed_replays_the_same_night_in_any_process():
+    def trace(hash_seed):
+        command = [sys.executable, "-m", "tests.simulation", "--replay", "11"]
+        env = os.environ | {"PYTHONHASHSEED": hash_seed}
+        return subprocess.check_output(command, env=env, cwd=Path(__file__).parents[2], text=True)
+
+    assert "is review" in (first := trace("1"))
+    assert first == trace("2")
+
+
+def remove_the_lease(monkeypatch):
+    monkeypatch.setattr(
+        Floor, "_occupants", lambda floor, path, nested: floor.roster.families_near(path, nested=nested)
+    )
+
+
+def remove_the_save_before_the_prompt(monkeypatch):
+    write = Database._write
+    monkeypatch.setattr(
+        Database, "_write", lambda self, change: write(self, replace(change, runs={}) if _begins(change) else change)
+    )
+
+
+def _begins(change):
+    return any(todo.status == "running" for todo in change.todos)
+
+
+def remove_the_wait_for_subagents(monkeypatch):
+    async def has_finished(*_, **__):
+        return True
+
+    monkeypatch.setattr(Roster, "family_of", lambda roster, session_id: session_id)
+    monkeypatch.setattr(History, "_has_finished", has_finished)
+
+
+@pytest.mark.parametrize(
+    ("sabotage", "promise"),
+    [(remove_the_lease, 2), (remove_the_save_before_the_prompt, 4), (remove_the_wait_for_subagents, 5)],
+)
+def test_the_simulation_can_fail(monkeypatch, sabotage, promise):
+    sabotage(monkeypatch)
+    assert any(line.startswith(f"promise {promise} ") for seed in range(100) for line in play(seed).violations)
