@@ -26,10 +26,8 @@ def run(*command, cwd):
 def repository(tmp_path_factory):
     """A new repository of the checkout's files as they are now, without anything that was built."""
     copy = tmp_path_factory.mktemp("repository")
-    for name in run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=CHECKOUT).split("\0"):
-        if (CHECKOUT / name).is_file():
-            (copy / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(CHECKOUT / name, copy / name)
+    built = [Path(pattern).name for pattern in (CHECKOUT / ".gitignore").read_text().split()]
+    shutil.copytree(CHECKOUT, copy, ignore=shutil.ignore_patterns(".git", *built), dirs_exist_ok=True)
     git = ["git", "-c", "user.name=test", "-c", "user.email=test@localhost"]
     for step in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "--no-verify", "-m", "Copy the checkout"]):
         run(*git, *step, cwd=copy)
