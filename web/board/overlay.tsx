@@ -15,7 +15,8 @@ import { Dot } from "./ui/Icon";
 import type { Todo } from "./wire/types";
 import { t } from "./words";
 import "./styles/base.css";
-import "./styles/controls.css";
+import "./styles/buttons.css";
+import "./styles/fields.css";
 import "./styles/overlay.css";
 
 const inReview = computed(() => {
@@ -28,17 +29,11 @@ const writingOn = stored("overlay-sending-back", "", "sessionStorage");
 
 function Review({ todo }: { todo: Todo }) {
   const { error, run } = useSubmission();
-  const draft = feedbackDraft(todo.id);
   const stopWriting = () => (writingOn.value = "");
 
   function startWriting() {
     writingOn.value = todo.id;
-    focusField(draft.bind("note").name);
-  }
-
-  async function accept() {
-    await send("accept", { id: todo.id });
-    draft.clear();
+    focusField(feedbackDraft(todo.id).bind("note").name);
   }
 
   return (
@@ -67,7 +62,7 @@ function Review({ todo }: { todo: Todo }) {
               {t().openBoard}
             </Button>
             <Button onPress={startWriting}>{t().sendBack}</Button>
-            <Button look="primary" onPress={() => run(accept)}>
+            <Button look="primary" onPress={() => run(() => send("accept", { id: todo.id }))}>
               {t().accept}
             </Button>
           </Actions>

@@ -28,7 +28,7 @@ export function Composer({ queue }: { queue: QueueKind }) {
     const text = event.clipboardData?.getData("text/plain") ?? "";
     if (!text.trim().includes("\n")) return;
     event.preventDefault();
-    pasteDraft().set({ text });
+    pasteDraft(queue).set({ text });
     showForm({ kind: "paste", queue });
   }
 

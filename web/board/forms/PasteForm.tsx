@@ -12,7 +12,7 @@ import { t } from "../words";
 import { lastSegments } from "../words/format";
 import { DirectoryField } from "./DirectoryButton";
 import { closeForm } from "./FormSheet";
-import { newTodoDraft, pasteDraft, showQueueOf } from "./todoDraft";
+import { pasteDraft, showQueueOf } from "./todoDraft";
 
 const MOST_PREVIEWED = 100;
 
@@ -46,8 +46,7 @@ function Preview({ todos, remarks }: Parsed) {
 }
 
 export function PasteForm({ queue }: { queue: QueueKind }) {
-  const draft = pasteDraft();
-  const lane = newTodoDraft(queue);
+  const draft = pasteDraft(queue);
   const text = useSettled(draft.value.text);
   const parsed = useLoaded(() => parse(text), [text]);
   const { error, run, onSubmit } = useSubmission();
@@ -62,7 +61,7 @@ export function PasteForm({ queue }: { queue: QueueKind }) {
         title: todo.title,
         note: todo.note,
         queue: todo.queue || queue,
-        workspace: todo.workspace || lane.value.workspace,
+        workspace: todo.workspace || draft.value.workspace,
         sessionId: sessionId.value,
         parked,
       })),
@@ -83,7 +82,7 @@ export function PasteForm({ queue }: { queue: QueueKind }) {
           autofocus
         />
         {!parsed.error && parsed.value && <Preview {...parsed.value} />}
-        <DirectoryField {...lane.bind("workspace")} />
+        <DirectoryField {...draft.bind("workspace")} />
         <Problem error={parsed.error ?? error} />
         <Actions>
           <Button disabled={!ready} onPress={() => run(() => add(true))}>

@@ -40,4 +40,5 @@ export async function createFrom(draft: Draft<TodoFields>) {
   showQueueOf(todo);
 }
 
-export const pasteDraft = () => new Draft("paste", { text: "" });
+export const pasteDraft = (queue: QueueKind) =>
+  new Draft("paste", { text: "", workspace: newTodoDraft(queue).value.workspace });

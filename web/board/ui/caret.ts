@@ -22,6 +22,11 @@ for (const type of ["pointerdown", "keydown"]) {
   addEventListener(type, () => (owed = null), { capture: true, once: true });
 }
 
+// A field that loads late must not take the focus from one that is already in use.
+addEventListener("focusin", ({ target }) => {
+  if (isTextField(target)) owed = null;
+});
+
 export function restoreCaret(field: TextField) {
   if (owed?.name !== field.name) return;
   const { start, end } = owed;
@@ -29,7 +34,6 @@ export function restoreCaret(field: TextField) {
   queueMicrotask(() => {
     field.focus();
     if (start !== null) field.setSelectionRange(start, end);
-    if (document.activeElement === field) owed = null;
   });
 }
 
