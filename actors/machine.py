@@ -16,6 +16,7 @@ from dsh_queue.actors.rules.rounds import CheckResult
 T = TypeVar("T")
 
 WEBHOOK_SECONDS = 10
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 class Machine(Protocol):
@@ -62,7 +63,8 @@ class LocalMachine:
         with trio.move_on_after(WEBHOOK_SECONDS):
             try:
                 # Making a client loads the system's certificates, which is too slow for the event loop.
-                async with await trio.to_thread.run_sync(httpx.AsyncClient) as client:
+                use_proxy = httpx.URL(url).host not in LOOPBACK
+                async with await trio.to_thread.run_sync(lambda: httpx.AsyncClient(trust_env=use_proxy)) as client:
                     headers = {"content-type": "application/json"}
                     async with client.stream("POST", url, content=body, headers=headers, timeout=None) as response:
                         return response.is_success

@@ -178,7 +178,7 @@ class Run:
         stalled = last_look is not None and not await self._stirs_within(STALL_SECONDS, last_look)
         while True:
             stamp = (await self._presence.until(lambda presence: presence.is_quiet)).stamp
-            transcript = await self._dsh.history.transcript(self.round.session_id, self.round.prompts[-1].request_id)
+            transcript = await self.watch.transcript(self.round.session_id, self.round.prompts[-1].request_id)
             if self._presence.value.stamp == stamp:
                 return transcript, stalled and stamp == last_look
 

@@ -8,16 +8,15 @@ from typing import Literal
 import trio
 
 from dsh_queue.actors.dsh.client import Dsh
+from dsh_queue.actors.dsh.follower import Follower
 from dsh_queue.actors.dsh.transport import Refused, Unreachable
 from dsh_queue.actors.rules.floor import Presence
 from dsh_queue.actors.rules.live import Activity, Live, Need
 from dsh_queue.actors.rules.rounds import Round
+from dsh_queue.actors.rules.transcript import Transcript
 from dsh_queue.actors.runtime.timing import Latest
 
 Phase = Literal["starting", "waiting", "prompted", "checking", "stopping"]
-
-FOLLOW_AFTER_SECONDS = 0.5
-"""Following costs DSH work just when it is preparing the model's request, and until then there is nothing to see."""
 
 
 class Watch:
@@ -26,6 +25,7 @@ class Watch:
         self.at_work = round_.at_work
         self._round, self._dsh, self._on_change = round_, dsh, on_change
         self._phase = phase
+        self._follower: Follower | None = None
         self._doing = Activity(kind="thinking")
         self._commands: dict[str, str] = {}
         """What each approval is about, by need id."""
@@ -61,16 +61,25 @@ class Watch:
         return Live(run_id=self._round.todo_id, activity=self._activity(), needs=self.needs, company=company)
 
     async def follow(self, session_id: Callable[[], str]) -> None:
+        """Only once the session runs, since following would wake one that is stored."""
         while True:
-            await self.presence.until(lambda presence: presence.running)
-            await trio.sleep(FOLLOW_AFTER_SECONDS)
+            presence = await self.presence.until(lambda presence: presence.running and self._phase == "prompted")
             with suppress(Unreachable):
-                await self._follow_while_busy(session_id())
+                await self._follow_on(presence.connection, session_id())
+            await trio.sleep(1)
 
-    async def _follow_while_busy(self, session_id: str) -> None:
-        connection = self.presence.value.connection
-        async with self._dsh.following(session_id, self._round.started_at, self._hear):
-            await self.presence.until(lambda presence: presence.connection != connection or not presence.busy)
+    async def transcript(self, session_id: str, request_id: str) -> Transcript | None:
+        """What was heard as it happened or, failing that, what DSH has on record. None if it has no such session."""
+        heard = await self._follower.finished(request_id) if self._follower else None
+        return heard or await self._dsh.history.transcript(session_id, request_id)
+
+    async def _follow_on(self, connection: int, session_id: str) -> None:
+        self._follower = Follower(self._round.started_at, self._hear)
+        try:
+            async with self._dsh.following(session_id, self._follower):
+                await self.presence.until(lambda presence: presence.connection != connection)
+        finally:
+            self._follower = None
 
     async def explain_needs(self) -> None:
         while True:
@@ -100,9 +109,10 @@ class Watch:
             return Activity(kind="offline")
         return Activity(kind="background") if presence.busy and not presence.running else self._doing
 
-    def _hear(self, activity: Activity, shows_an_answer: bool) -> None:
-        self._doing, self.at_work = activity, self.at_work or shows_an_answer
-        self._changed()
+    def _hear(self, activity: Activity) -> None:
+        if activity != self._doing:
+            self._doing, self.at_work = activity, self.at_work or activity.kind == "tool"
+            self._changed()
 
     def _changed(self) -> None:
         self._worked_seconds = self.worked_ms / 1000

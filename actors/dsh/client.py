@@ -6,14 +6,15 @@ from typing import Any
 
 import trio
 
-from dsh_queue.actors.dsh import log, wire
+from dsh_queue.actors.dsh import wire
+from dsh_queue.actors.dsh.follower import Follower
 from dsh_queue.actors.dsh.history import History
 from dsh_queue.actors.dsh.stream import Stream
 from dsh_queue.actors.dsh.transport import Refused, Transport, Unreachable
 from dsh_queue.actors.dsh.wire import parse
 from dsh_queue.actors.rules.commands import Answer
-from dsh_queue.actors.rules.live import Activity, Choice, Need
-from dsh_queue.actors.rules.record import Json, Millis
+from dsh_queue.actors.rules.live import Choice, Need
+from dsh_queue.actors.rules.record import Json
 from dsh_queue.actors.rules.rounds import Prompt
 
 API_KEY = "DEEPSEEK_API_KEY"
@@ -95,17 +96,9 @@ class Dsh:
         await self.transport.call("$events/result", args)
 
     @asynccontextmanager
-    async def following(
-        self, session_id: str, since: Millis, listener: Callable[[Activity, bool], None]
-    ) -> AsyncIterator[None]:
-        """Tell `listener` what the session is doing, and whether that shows the model answering."""
-
-        def hear(event: wire.Event) -> None:
-            if event.time >= since and (activity := log.activity(event)):
-                listener(activity, log.shows_an_answer(event))
-
+    async def following(self, session_id: str, follower: Follower) -> AsyncIterator[None]:
         stream = self._connected()
-        stream_id = await stream.follow(session_id, hear)
+        stream_id = await stream.follow(session_id, follower.hear)
         try:
             yield
         finally:

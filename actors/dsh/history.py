@@ -30,7 +30,7 @@ class History:
         if not events:
             return Transcript()
         reading = log.Reading.of(events, request_id)
-        transcript, inbox = reading.transcript, state.values.inbox
+        transcript, inbox = reading.result(), state.values.inbox
         if any(message.source.rpc_id == request_id for message in inbox.next_turn):
             return replace(transcript, prompt="queued")
         # A subagent's report waits in the inbox for a moment before it wakes the parent, or for good if DSH died then.

@@ -1,4 +1,7 @@
-"""A real DSH, over HTTP and one websocket."""
+"""A real DSH, over HTTP and one websocket.
+
+Calls go through httpcore, the layer beneath httpx, whose cookie jar and URL handling were a quarter of a todo's cost.
+"""
 
 import json
 import logging
@@ -6,11 +9,13 @@ import math
 import os
 import uuid
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
+import httpcore
 import httpx
 import trio
 import trio_websocket
@@ -48,8 +53,7 @@ class HttpTransport:
         self._token = ""
         self._logged_out = False
         # Node closes an idle connection after 5 s, and a request sent into that close would be a lost reply.
-        limits = httpx.Limits(max_connections=None, max_keepalive_connections=8, keepalive_expiry=3)
-        self._http = httpx.AsyncClient(timeout=CALL_SECONDS, limits=limits, trust_env=False)
+        self._http = httpcore.AsyncConnectionPool(max_connections=None, keepalive_expiry=3)
 
     async def aclose(self) -> None:
         await self._http.aclose()
@@ -99,7 +103,7 @@ class HttpTransport:
 
     async def call(self, endpoint: str, args: Json) -> Any:
         body = {"type": "client-request", "rpcId": str(uuid.uuid4()), "method": endpoint, "payload": {"args": args}}
-        answer = await self._request("POST", endpoint, json=body)
+        answer = await self._api(endpoint, json.dumps(body).encode())
         if answer is None:
             raise Refused("not-loaded", f"this DSH does not offer {endpoint}")
         result = parse(CallAnswer, answer).result
@@ -108,32 +112,40 @@ class HttpTransport:
         return result.value
 
     async def get(self, endpoint: str, query: Json) -> Any:
-        return await self._request("GET", endpoint, params=query)
+        return await self._api(f"{endpoint}?{urlencode(query)}")
 
-    async def _request(self, method: str, endpoint: str, **content: Any) -> Any:
-        with _network_errors():
-            url, headers = f"{self._link.url}api/{endpoint}", {"cookie": self._link.cookie}
-            response = await self._http.request(method, url, headers=headers, **content)
-        if response.status_code == 404:
+    async def _request(self, path: str, body: bytes | None = None) -> httpcore.Response:
+        headers = {
+            "cookie": self._link.cookie,
+            "content-type": "application/json",
+            "host": self._link.url.split("/")[2],
+        }
+        with _network_errors(), trio.fail_after(CALL_SECONDS):
+            return await self._http.request(
+                "POST" if body else "GET", self._link.url + path, headers=[*headers.items()], content=body
+            )
+
+    async def _api(self, endpoint: str, body: bytes | None = None) -> Any:
+        response = await self._request(f"api/{endpoint}", body)
+        if response.status == 404:
             return None
-        if response.status_code == 401:
+        if response.status == 401:
             self._logged_out = True
             raise Unreachable(LOGGED_OUT)
-        if response.status_code in (502, 503, 504):  # a proxy in front of DSH, which may have passed the request on
-            raise Unreachable(f"DSH answered HTTP {response.status_code}")
-        try:
-            return response.raise_for_status().json()
-        except (httpx.HTTPStatusError, ValueError):
-            raise Refused("unreadable", f"DSH answered {endpoint} with HTTP {response.status_code}") from None
+        if response.status in (502, 503, 504):  # a proxy in front of DSH, which may have passed the request on
+            raise Unreachable(f"DSH answered HTTP {response.status}")
+        if response.status == 200:
+            with suppress(ValueError):
+                return json.loads(response.content)
+        raise Refused("unreadable", f"DSH's answer to {endpoint} is not JSON (HTTP {response.status})")
 
     async def _log_in(self) -> None:
         if not self._link.url:
             raise Unreachable("Waiting for DSH to start.")
         self._logged_out = False
         if self._token:  # a stale token is no loss while the cookie it once bought is good
-            with _network_errors():
-                response = await self._http.get(self._link.url, params={"token": self._token})
-            if cookie := response.headers.get("set-cookie", "").partition(";")[0]:
+            response = await self._request(f"?{urlencode({'token': self._token})}")
+            if cookie := httpx.Headers(response.headers).get("set-cookie", "").partition(";")[0]:
                 self._link = replace(self._link, cookie=cookie)
                 _save_link(self._file, self._link)
         if not self._link.cookie:
@@ -172,7 +184,13 @@ def _network_errors() -> Iterator[None]:
         ) from None
     except (trio_websocket.ConnectionClosed, trio.BrokenResourceError, trio.ClosedResourceError):
         raise Unreachable("The connection to DSH was lost.") from None
-    except (OSError, httpx.TransportError, trio_websocket.HandshakeError, trio.TooSlowError) as error:
+    except (
+        OSError,
+        httpcore.NetworkError,
+        httpcore.ProtocolError,
+        trio_websocket.HandshakeError,
+        trio.TooSlowError,
+    ) as error:
         raise Unreachable(f"DSH does not answer ({type(error).__name__}).") from None
 
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from dsh_queue.actors.dsh import wire
 from dsh_queue.actors.dsh.wire import Event, parse
@@ -32,32 +32,34 @@ def turn_end(event: Event) -> TurnEnd:
     return TurnEnd(reason.kind, error.code, error.message)
 
 
-@dataclass
 class Reading:
-    """Folds the events from one prompt onwards into a `Transcript`."""
+    """Folds the events after one prompt into a `Transcript`."""
 
-    request_id: str
-    transcript: Transcript
-    unreported_children: set[str] = field(default_factory=set)
-    goal_is_active: bool = False
-    jobs: dict[str, str] = field(default_factory=dict)
+    def __init__(self, request_id: str, delivery: Event) -> None:
+        self.request_id = request_id
+        self.transcript = Transcript(prompt="taken", sent_at=delivery.time)
+        self.unreported_children: set[str] = set()
+        self.goal_is_active = False
+        self.jobs: dict[str, str] = {}
 
     @classmethod
     def of(cls, events: Sequence[Event], request_id: str) -> "Reading":
-        reading = cls(request_id, Transcript(prompt="taken", sent_at=events[0].time))
+        reading = cls(request_id, events[0])
         for event in events[1:]:
             if reading._is_someone_elses(event):
                 break
-            reading._take(event)
-        reading._note(background_jobs=tuple(reading.jobs.values()), more_to_come=reading.goal_is_active)
+            reading.take(event)
         return reading
+
+    def result(self) -> Transcript:
+        return replace(self.transcript, background_jobs=tuple(self.jobs.values()), more_to_come=self.goal_is_active)
 
     def _is_someone_elses(self, event: Event) -> bool:
         """Once the work is over, what the user goes on to type in the session is no part of it."""
         is_over = self.transcript.end and not self.unreported_children and not self.goal_is_active
         return bool(is_over) and any(message.source.kind == "user" for message in inserted(event))
 
-    def _take(self, event: Event) -> None:
+    def take(self, event: Event) -> None:
         so_far = self.transcript
         match event.type:
             case "user/message" if parse(wire.Message, event.data).source.rpc_id == self.request_id:
@@ -113,10 +115,6 @@ def activity(event: Event) -> Activity | None:
         case "tool/result" | "turn/start" | "assistant/message":
             return Activity(kind="thinking")
     return None
-
-
-def shows_an_answer(event: Event) -> bool:
-    return event.type == "assistant/message" and bool(parse(wire.AssistantMessage, event.data).message.content)
 
 
 def command_in(event: Event, call_id: str) -> str | None:

@@ -65,7 +65,7 @@ class Stream:
     async def follow(self, session_id: str, listener: Callable[[wire.Event], None]) -> str:
         stream_id = f"follow-{next(self._stream_ids)}"
         self._followers[stream_id] = listener
-        request = {"address": {"kind": "session", "sessionId": session_id}, "maxMessages": 2}
+        request = {"address": {"kind": "session", "sessionId": session_id}, "maxMessages": 10}
         await self._open(stream_id, "session/follow", request=request)
         return stream_id
 

@@ -51,6 +51,7 @@ class Change:
             *(("todo", todo.id) for todo in self.todos),
             *(("todo", todo_id) for todo_id in self.removed),
             *([("todo", self.finished.todo_id)] if self.finished else []),
+            *([("todo", self.diff.todo_id)] if self.diff else []),
             *(("queue", key) for key in self.queues),
             *(("run", key) for key in self.runs),
             *(["board"] if self.board else []),

@@ -134,7 +134,10 @@ class Floor:
     def _gather(self, nested: bool) -> None:
         """Mark the claims that recent events may have affected."""
         for directory in self.roster.changed_directories:
-            self._unsettled |= self.waiters.near(directory, nested=nested) | self.leases.near(directory, nested=nested)
+            waiting = self.waiters.near(directory, nested=nested)
+            self._unsettled |= waiting | self.leases.near(directory, nested=nested)
+            for key in waiting if nested else ():  # and those in line behind them
+                self._unsettled |= self.waiters.near(self.places[key].claim.directory, nested=True)
         for family in self.roster.changed_families:
             for key in self._by_session.get(family, ()):
                 self.places[key].stirrings += 1
@@ -149,7 +152,8 @@ class Floor:
             if place is None or place.arrival != arrival or place.leased:
                 continue
             place.in_line = False
-            if not self._occupants(place.claim.directory, board.settings.nested):
+            nested = board.settings.nested
+            if not self._occupants(place.claim.directory, nested) and not self._ahead_of(place, nested):
                 self._vacate(key)
                 place.leased, place.claim = True, replace(place.claim, probe=gate is not None)
                 self._occupy(key, place)
@@ -167,6 +171,15 @@ class Floor:
         holders = {self.places[key].claim.session_id for key in self.leases.near(directory, nested=nested)}
         return holders | self.roster.families_near(directory, nested=nested)
 
+    def _ahead_of(self, place: Place, nested: bool) -> list[Place]:
+        """Earlier waiters above or below it. If they could be overtaken, busy children would starve their parent."""
+        near = self.waiters.near(place.claim.directory, nested=True) if nested else ()
+        return [self.places[key] for key in near if self.places[key].arrival < place.arrival]
+
+    def _in_the_way(self, place: Place, nested: bool) -> set[str]:
+        waiters = (place, *self._ahead_of(place, nested))
+        return {session for waiter in waiters for session in self._occupants(waiter.claim.directory, nested)}
+
     def _standing(self, place: Place, board: BoardState, gate: Hold | None, now: Millis) -> Standing:
         claim, nested = place.claim, board.settings.nested
         if claim.session_id:
@@ -175,7 +188,7 @@ class Floor:
             return Granted(claim.probe)
         if gate:
             hold = gate
-        elif occupants := self._occupants(claim.directory, nested):
+        elif occupants := self._in_the_way(place, nested):
             hold = Hold(reason="occupied", count=len(occupants), sessions=tuple(sorted(occupants - {""})))
         else:
             hold = Hold(reason="slots", count=board.settings.max_running)
@@ -208,11 +221,13 @@ class Floor:
     def _vacate(self, key: str) -> Place | None:
         place = self.places.pop(key, None)
         self._unsettled.discard(key)
-        if place and place.leased:
+        if place is None:
+            return None
+        if place.leased:
             self.leases.remove(place.claim.directory, key)
             self._leased.remove(key)
             self._by_session.remove(place.claim.session_id, key)
-            self.roster.changed_directories.add(place.claim.directory)
-        elif place:
+        else:
             self.waiters.remove(place.claim.directory, key)
+        self.roster.changed_directories.add(place.claim.directory)
         return place

@@ -24,7 +24,7 @@ def opening(todo: Todo, request_id: str, *, same_session: bool) -> Prompt:
     if todo.feedback:
         parts.append("Feedback on earlier attempts:")
         parts += (f"{number}. {feedback.text}" for number, feedback in enumerate(todo.feedback, 1))
-    if todo.session_id or todo.feedback or todo.error_code:
+    if todo.session_id or todo.feedback or todo.message_sent_at:
         parts.append("This todo has been attempted before. See what is already done, and build on it.")
     return Prompt(request_id=request_id, kind="todo", text="\n\n".join(filter(None, [*parts, _GROUND_RULES])))
 

@@ -138,3 +138,15 @@ async def test_a_dead_webhook_slows_nothing_and_is_given_up_on(desk, autojump_cl
     assert await desk.state(await desk.add(), await desk.add(), after=3) == ["review", "review"]
     await trio.sleep(3600)
     assert [each["event"] for each in desk.machine.announcements] == ["review"] * 8 + ["drained"] * 4
+
+
+async def test_busy_children_do_not_starve_their_parent_directory(desk, autojump_clock):
+    desk.machine.directories.add("/a/other")
+    await desk.do("configure", nested=True)
+    for _ in range(5):
+        await desk.add(workspace="/a/inner", note="@sleep 7")
+        await desk.add(workspace="/a/other", note="@sleep 10")
+    await trio.sleep(1)
+    assert await desk.state(await desk.add(workspace="/a"), after=14) == ["review"]
+    await trio.sleep(60)
+    assert desk.stage.ledger.counts["review"] == 11

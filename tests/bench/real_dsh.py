@@ -10,11 +10,18 @@ import trio
 
 from dsh_queue.actors.dsh.http_transport import HttpTransport
 from dsh_queue.actors.dsh.scripted_model import ScriptedModel
+from dsh_queue.actors.rules import prompts
+from dsh_queue.actors.rules.todo import Todo
 from tests.bench.meters import median_ms, ratio
 from tests.simulation.crowd import make_directories
 from tests.support import RealDsh, Service
 
 CONCURRENCY = 16
+
+
+def prompt_for(title, directory):
+    """The same words as the service would send, so that DSH has the same work."""
+    return prompts.opening(Todo(id="", title=title, workspace=directory), "", same_session=False).text
 
 
 async def bare_client(dsh, link_file, queues):
@@ -39,7 +46,7 @@ async def bare_client(dsh, link_file, queues):
                 )
                 session_id = (await call("session/create", workspaceId=workspace_id))["sessionId"]
                 await call("session/rename", sessionId=session_id, title=title)
-                content = [{"type": "text", "text": title}]
+                content = [{"type": "text", "text": prompt_for(title, directory)}]
                 await call("session/prompt", sessionId=session_id, requestId=title, mode="queue", content=content)
                 await idle[session_id].wait()
 

@@ -182,5 +182,14 @@ def test_every_grant_is_safe_and_every_wait_has_a_true_reason(random):
             if key in working - before:
                 assert not taken and not hall.board.paused and not 0 < limit < len(working)
             elif key not in working:
+                arrival = {other: hall.floor.places[other].arrival for other in where.keys() - working}
+                ahead = [
+                    where[other]
+                    for other in arrival
+                    if arrival[other] < arrival[key] and meet(where[key], where[other])
+                ]
+                taken |= any(
+                    meet(each, other) for each in ahead for other in chats + [where[other] for other in working]
+                )
                 assert word == ("paused" if hall.board.paused else "occupied" if taken else "slots")
                 assert word != "slots" or 0 < limit <= len(working)

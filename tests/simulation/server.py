@@ -62,7 +62,7 @@ class Host:
         self._nursery.start_soon(chat)
 
     def reconnect(self):
-        """Drop the sockets, and forget long-finished sessions so that a soak measures the service and not DSH's list."""
+        """Drop the sockets. Old sessions are forgotten, so that a soak measures the service and not DSH's list."""
         for agent in list(self.dsh.agents.values()):
             if agent.at_work_since is None and agent.log and agent.log[-1]["time"] < self.dsh.now() - 20_000:
                 self.dsh.forget(agent.id)
@@ -71,7 +71,10 @@ class Host:
     async def asgi(self, scope, receive, send):
         if scope["type"] == "websocket":
             await self._socket(receive, send)
-        elif scope["type"] == "http":
+        elif scope["type"] == "lifespan":
+            await send({"type": f"{(await receive())['type']}.complete"})
+            await trio.sleep_forever()
+        else:
             body = b""
             while (part := await receive()).get("more_body"):
                 body += part["body"]
