@@ -1,5 +1,6 @@
 """Everything that can be asked of the board, and the one table that `POST api` and `v1/` are both served from."""
 
+from contextlib import suppress
 from typing import Annotated, Any, Literal, Self, TypeVar, get_args
 
 from pydantic import (
@@ -9,6 +10,7 @@ from pydantic import (
     ConfigDict,
     FailFast,
     Field,
+    ModelWrapValidatorHandler,
     ValidationError,
     model_validator,
 )
@@ -27,7 +29,7 @@ class Input(BaseModel):
 
 
 class Command(Input):
-    request_id: f.Name = ""
+    request_id: f.RequestId = ""
 
 
 class TodoCommand(Command):
@@ -144,10 +146,25 @@ class Resume(ScopedCommand):
     """Undo a pause, and retry a provider hold now."""
 
 
+_WINDOW_SHAPE = (
+    'must be null, or exactly like {"start": "22:00", "end": "07:00", "timeZone": "Asia/Shanghai"}, '
+    "with times from 00:00 to 23:59 and the IANA name of a time zone"
+)
+
+
 class WindowInput(Input):
     start: f.TimeOfDay
     end: f.TimeOfDay
     time_zone: f.TimeZone = Field(validation_alias=AliasChoices("timeZone", "timezone", "tz"))
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _exactly_this_shape(cls, given: object, check: ModelWrapValidatorHandler[Self]) -> Self:
+        """A fourth key, such as days of the week, is refused: ignoring it would start todos at the wrong time."""
+        with suppress(ValidationError):
+            if isinstance(given, dict) and len(given) == len(cls.model_fields):
+                return check(given)
+        raise PydanticCustomError("invalid", _WINDOW_SHAPE)
 
 
 class Configure(ScopedCommand):
@@ -272,7 +289,8 @@ def validate(model: type[Model], data: object) -> Model:
         first = error.errors(include_input=False)[0]
         where = ".".join(map(str, first["loc"]))
         known: dict[str, Code] = {code: code for code in get_args(Code)} | {"string_unicode": "bad-text"}
-        message = f"{where}: {first['msg']}" if where else first["msg"]
+        complaint = f.IN_JSON_TERMS.get(first["type"], first["msg"])
+        message = f"{where}: {complaint}" if where else complaint
         raise Refusal(known.get(first["type"], "invalid"), message) from None
 
 

@@ -1,5 +1,6 @@
 """The kinds of value a command may carry, each checked in one place. An error's type is its refusal code."""
 
+import math
 from functools import partial
 from typing import Annotated, Any
 from urllib.parse import urlsplit
@@ -11,6 +12,9 @@ from pydantic_core import PydanticCustomError
 from dsh_queue.actors.rules import limits
 
 YEAR_9999 = 253_370_764_800_000
+
+IN_JSON_TERMS = {"tuple_type": "must be a list", "model_type": "must be an object"}
+"""For the complaints in which pydantic would name a Python type."""
 
 
 def checked_text(text: str, *, limit: int, required: bool = False, one_line: bool = False) -> str:
@@ -49,6 +53,15 @@ def at_most(limit: int) -> BeforeValidator:
     return BeforeValidator(check)
 
 
+def _whole_millis(value: object) -> object:
+    """A script's `time.time() * 1000` has a fraction."""
+    return math.ceil(value) if isinstance(value, float) and math.isfinite(value) else value
+
+
+def _number_as_text(value: object) -> object:
+    return str(value) if type(value) is int else value
+
+
 def _web_address(url: str) -> str:
     parts = urlsplit(url)
     if url and not (parts.scheme in ("http", "https") and parts.hostname and parts.port != 0):
@@ -72,9 +85,10 @@ CheckCommand = Annotated[str, _text(limits.CHECK_COMMAND), null_is("")]
 PathText = Annotated[str, _text(limits.PATH), null_is("")]
 Id = Annotated[str, _text(limits.NAME, required=True)]
 Name = Annotated[str, _text(limits.NAME, one_line=True), null_is("")]
+RequestId = Annotated[Name, BeforeValidator(_number_as_text)]
 Ids = Annotated[tuple[Id, ...], FailFast(), at_most(limits.AFTER), null_is(())]
 Flag = Annotated[StrictBool, null_is(False)]
-Moment = Annotated[int, Field(ge=0, le=YEAR_9999, strict=True), null_is(0)]
+Moment = Annotated[int, Field(ge=0, le=YEAR_9999, strict=True), BeforeValidator(_whole_millis), null_is(0)]
 Count = Annotated[int, Field(ge=0, le=1_000_000, strict=True), null_is(0)]
 Minutes = Annotated[float, Field(ge=0, le=1_000_000, strict=True), null_is(0)]
 WebAddress = Annotated[str, _text(limits.PATH, one_line=True), AfterValidator(_web_address), null_is("")]

@@ -1,3 +1,5 @@
+import json
+import re
 from contextlib import suppress
 
 import pytest
@@ -23,6 +25,8 @@ BAD = [
     ("create", "parked", "yes", "invalid"),
     ("create", "notBefore", -1, "invalid"),
     ("create", "notBefore", 10**30, "invalid"),
+    ("create", "notBefore", float("inf"), "invalid"),
+    ("create", "requestId", True, "invalid"),
     ("create", "after", "todo-0001", "invalid"),
     ("create", "after", ["x"] * 101, "too-many"),
     ("createMany", "todos", [{}] * 5_001, "too-many"),
@@ -38,11 +42,16 @@ BAD = [
     ("configure", "maxReview", True, "invalid"),
     ("configure", "maxReveiw", 1, "invalid"),
     ("configure", "timeLimitMinutes", float("nan"), "invalid"),
-    ("configure", "window", HOURS | {"end": "24:00"}, "invalid"),
-    *(
-        ("configure", "window", HOURS | {"timeZone": zone}, "invalid")
-        for zone in ("Mars/Olympus", "Asia", "../UTC", "zone.tab", "Asia/__init__/x")
-    ),
+]
+BAD_WINDOWS = [
+    "1:00-2:00",
+    ["1:00", "2:00", "UTC"],
+    {"start": "1:00", "end": "2:00"},
+    {"from": "1:00", "to": "2:00", "timeZone": "UTC"},
+    HOURS | {"start": 1},
+    HOURS | {"end": "24:00"},
+    HOURS | {"days": ["Sat"]},
+    *(HOURS | {"timeZone": zone} for zone in ("Mars/Olympus", "Asia", "../UTC", "zone.tab", "Asia/__init__/x")),
 ]
 GOOD = {"title": "t", "id": "todo-0001", "needId": "n", "noticeId": "n", "suggestion": "s", "queueKey": A}
 
@@ -58,6 +67,24 @@ def test_a_bad_value_is_refused_by_name(desk, action, field, value, code):
     refusal = desk.refused(action, **(good_fields(action) | {field: value}))
     assert refusal.code == code
     assert field in refusal.message or value in refusal.message
+
+
+@pytest.mark.parametrize("window", BAD_WINDOWS, ids=str)
+def test_a_bad_window_is_refused_with_an_example_that_works(desk, window):
+    refusal = desk.refused("configure", queueKey=A, window=window)
+    assert (refusal.code, refusal.message.partition(":")[0]) == ("invalid", "window")
+    example = json.loads(re.search(r"\{.*\}", refusal.message)[0])
+    assert desk.do("configure", queueKey=A, window=example).settings.window.start == example["start"]
+
+
+def test_a_refusal_speaks_of_json_types(desk):
+    assert desk.refused("create", title="t", after="todo-0001").message == "after: must be a list"
+    assert desk.refused("createMany", todos=["t"]).message == "todos.0: must be an object"
+
+
+def test_a_time_may_have_a_fraction_and_a_request_id_may_be_a_number():
+    command = c.parse_command("create", {"title": "t", "notBefore": 2_000_000.25, "requestId": 7})
+    assert (command.not_before, command.request_id) == (2_000_001, "7")
 
 
 @pytest.mark.parametrize("address", ["ftp://127.0.0.1/", "127.0.0.1", "http://", "http://[", "http://127.0.0.1:99999"])
