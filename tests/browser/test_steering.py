@@ -135,8 +135,9 @@ def test_todos_are_reordered_by_mouse_keyboard_and_menu(visit, idle, project):
         expect(board.titles).to_have_text(list(order))
 
     board.card("D").locator(".grip").focus()
-    for key, order in [("ArrowDown", "BDCA"), ("ArrowDown", "BCDA"), ("Shift+K", "BDCA")]:
-        board.page.keyboard.press(key)
+    for keys, order in [(["ArrowDown", "ArrowDown"], "BCDA"), (["Shift+K"], "BDCA")]:
+        for key in keys:
+            board.page.keyboard.press(key)
         expect(board.titles).to_have_text(list(order))
     for item, order in [("Move to front", "CBDA"), ("Move down", "BCDA"), ("Move to end", "BDAC"), ("Move up", "BDCA")]:
         board.choose(item, board.card("C"))

@@ -111,12 +111,17 @@ def test_a_double_click_adds_one_todo(visit, idle):
 @pytest.mark.parametrize("reload", [False, True])
 def test_a_retry_after_a_lost_reply_adds_nothing(visit, idle, reload):
     board = visit(idle)
+    # The board learns the default directory only between the two tries, so they do not send the same thing.
+    board.page.route("**/v1/choices?*", lambda route: route.abort())
+    board.page.reload()
     board.page.route("**/v1/create", lambda route: (route.fetch(), route.abort()), times=1)
     board.composer.fill("Once")
     board.composer.press("Enter")
     expect(board.lane.get_by_role("alert")).to_contain_text("safe to try again")
     if reload:
+        board.page.unroute_all()
         board.page.reload()
+    expect(board.titles).to_have_text(["Once"])
     board.composer.press("Enter")
     expect(board.composer).to_have_value("")
     assert titles(idle) == ["Once"]

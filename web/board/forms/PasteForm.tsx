@@ -1,5 +1,5 @@
 import { sessionId } from "../state/choices";
-import { send } from "../state/commands";
+import { sendOnce } from "../state/commands";
 import { useLoaded } from "../state/useLoaded";
 import { useSettled } from "../state/useSettled";
 import { Button } from "../ui/Button";
@@ -56,16 +56,20 @@ export function PasteForm({ queue }: { queue: QueueKind }) {
 
   async function add(parked: boolean) {
     if (!ready) return;
-    const reply = await send("createMany", {
-      todos: todos.map((todo) => ({
-        title: todo.title,
-        note: todo.note,
-        queue: todo.queue || queue,
-        workspace: todo.workspace || draft.value.workspace,
-        sessionId: sessionId.value,
-        parked,
-      })),
-    });
+    const reply = await sendOnce(
+      "createMany",
+      {
+        todos: todos.map((todo) => ({
+          title: todo.title,
+          note: todo.note,
+          queue: todo.queue || queue,
+          workspace: todo.workspace || draft.value.workspace,
+          sessionId: sessionId.value,
+          parked,
+        })),
+      },
+      draft.edited,
+    );
     draft.clear();
     showQueueOf(reply.todos[0]);
     closeForm();

@@ -1,5 +1,5 @@
 import { choices, sessionId, shownDirectory } from "../state/choices";
-import { send } from "../state/commands";
+import { sendOnce } from "../state/commands";
 import { directory } from "../state/navigation";
 import { Draft } from "../state/stored";
 import type { QueueKind, Todo } from "../wire/types";
@@ -30,7 +30,7 @@ export function showQueueOf(todo: Pick<Todo, "queue" | "workspace"> | undefined)
 
 export async function createFrom(draft: Draft<TodoFields>) {
   const sent = draft.value;
-  const { todo } = await send("create", { ...sent, sessionId: sessionId.value });
+  const { todo } = await sendOnce("create", { ...sent, sessionId: sessionId.value }, [sent.queue, draft.edited]);
   const { title } = draft.value;
   const { workspace } = draft.edited;
   draft.clear();

@@ -2,25 +2,26 @@ import { Failure, post } from "../wire/http";
 import type { Action, Input, Reply } from "../wire/types";
 import { stored } from "./stored";
 
-/** Doing one of these twice is not the same as doing it once. The other actions name the state they want. */
-const ADDING: readonly Action[] = ["create", "createMany", "sendBack"];
-
-/** Per action, the last request that may or may not have been carried out. Repeating it reuses its id. */
-const unanswered = stored<Record<string, { body: string; requestId: string } | undefined>>("unanswered", {});
+/** Per action, the last request that may or may not have been carried out. */
+const unanswered = stored<Record<string, { meaning: string; requestId: string } | undefined>>("unanswered", {});
 const inFlight = new Map<string, Promise<unknown>>();
 
 // Not crypto.randomUUID, which plain HTTP does not have.
 const newRequestId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
-async function postOnce<Name extends Action>(action: Name, input: Input<Name>): Promise<Reply<Name>> {
-  const body = JSON.stringify(input);
+/**
+ * For a command that adds something: however often it is retried, it is carried out once. A retry is known by `typed`,
+ * what the user entered, since the defaults that fill the rest of the input may have changed meanwhile.
+ */
+export async function sendOnce<Name extends Action>(action: Name, input: Input<Name>, typed: unknown) {
+  const meaning = JSON.stringify(typed);
   const earlier = unanswered.value[action];
-  const requestId = earlier?.body === body ? earlier.requestId : newRequestId();
+  const requestId = earlier?.meaning === meaning ? earlier.requestId : newRequestId();
   const settle = () => {
     if (unanswered.value[action]?.requestId === requestId)
       unanswered.value = { ...unanswered.value, [action]: undefined };
   };
-  unanswered.value = { ...unanswered.value, [action]: { body, requestId } };
+  unanswered.value = { ...unanswered.value, [action]: { meaning, requestId } };
   try {
     const reply = await post(action, Object.assign({ requestId }, input));
     settle();
@@ -32,15 +33,11 @@ async function postOnce<Name extends Action>(action: Name, input: Input<Name>): 
   }
 }
 
-/** Carry out a command once, however often it is clicked or retried. */
+/** An impatient second click joins the first, instead of being refused because the first succeeded. */
 export function send<Name extends Action>(action: Name, input: Input<Name>): Promise<Reply<Name>> {
+  if (action === "move") return post(action, input); // two steps down are two moves
   const key = action + JSON.stringify(input);
-  if (!inFlight.has(key)) {
-    const request = ADDING.includes(action) ? postOnce(action, input) : post(action, input);
-    inFlight.set(
-      key,
-      request.finally(() => inFlight.delete(key)),
-    );
-  }
-  return inFlight.get(key) as Promise<Reply<Name>>;
+  const request = inFlight.get(key) ?? post(action, input).finally(() => inFlight.delete(key));
+  inFlight.set(key, request);
+  return request as Promise<Reply<Name>>;
 }

@@ -1,6 +1,6 @@
 // A review in progress: a general note and comments on lines, which go back to the agent as one message.
 import { t } from "../words";
-import { send } from "./commands";
+import { sendOnce } from "./commands";
 import { Draft } from "./stored";
 
 const QUOTED_CHARACTERS = 200;
@@ -46,6 +46,6 @@ function feedbackMessage(feedback: Feedback): string {
 
 export async function sendFeedback(id: string) {
   const draft = feedbackDraft(id);
-  await send("sendBack", { id, suggestion: feedbackMessage(draft.value) });
+  await sendOnce("sendBack", { id, suggestion: feedbackMessage(draft.value) }, [id, draft.edited]);
   draft.clear();
 }

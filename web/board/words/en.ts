@@ -163,7 +163,7 @@ export const en = {
   note: "Note",
   noteHint: "Details, constraints, how to check the work",
   queue: "Queue",
-  workspaceQueue: "Workspace queue",
+  workspaceQueue: "Workspace",
   directory: "Directory",
   whenAndHow: "When and how it runs",
   parked: "Parked",
