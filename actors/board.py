@@ -111,7 +111,8 @@ class Board(Actor[Submit | Committed]):
             return await self._answer(key, command)
         if key:
             return await ask(self._queue(key).mailbox, queue.Execute(command))
-        return await near.store.decide(lambda ledger: decide(ledger, near.world, command))  # it may span queues
+        is_bulky = isinstance(command, c.CreateMany | c.Adopt | c.Release)  # these can span any number of queues
+        return await near.store.decide(lambda ledger: decide(ledger, near.world, command), is_bulky=is_bulky)
 
     async def _answer(self, key: str, command: c.Answer) -> c.Done:
         near = self._near

@@ -28,8 +28,8 @@ class Machine(Protocol):
 
     def is_directory(self, path: str) -> bool: ...
 
-    async def on_disk(self, work: Callable[[], T]) -> T:
-        """Run blocking database work to its end, even if cancelled."""
+    async def in_thread(self, work: Callable[[], T]) -> T:
+        """Run blocking work to its end, even if cancelled."""
 
     async def run_check(self, command: str, directory: str, limit_ms: int) -> CheckResult: ...
 
@@ -53,7 +53,7 @@ class LocalMachine:
     def is_directory(self, path: str) -> bool:
         return os.path.isdir(path)
 
-    async def on_disk(self, work: Callable[[], T]) -> T:
+    async def in_thread(self, work: Callable[[], T]) -> T:
         return await trio.to_thread.run_sync(work)
 
     async def run_check(self, command: str, directory: str, limit_ms: int) -> CheckResult:

@@ -28,6 +28,8 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Write(Ask[T]):
     rule: Callable[[Ledger], Decision[T]]
+    is_bulky: bool = False
+    """Run the rule off the event loop. That is safe because only the store changes the ledger, and it is waiting."""
 
 
 @dataclass(frozen=True)
@@ -59,9 +61,9 @@ class Store(Actor[Message]):
         self._database, self._machine, self._spread = database, machine, spread
         self._waiting: list[Write[Any]] = []
 
-    async def decide(self, rule: Callable[[Ledger], Decision[T]]) -> T:
+    async def decide(self, rule: Callable[[Ledger], Decision[T]], *, is_bulky: bool = False) -> T:
         """Raises whatever the rule raises, or `Refusal` if the disk will not take it."""
-        return await ask(self.mailbox, Write(rule))
+        return await ask(self.mailbox, Write(rule, is_bulky))
 
     async def write(self, rule: Callable[[Ledger], Change]) -> None:
         await self.decide(lambda ledger: Decision(rule(ledger), None))
@@ -85,23 +87,24 @@ class Store(Actor[Message]):
                 message.reply.give(None)
             case Read(query):
                 try:
-                    message.reply.give(await self._machine.on_disk(partial(query, self._database)))
+                    message.reply.give(await self._machine.in_thread(partial(query, self._database)))
                 except CannotSave as error:
                     message.reply.fail(Refusal("storage", f"the board could not be read: {error}"))
 
     async def step(self) -> None:
         while self._waiting:
-            if batch := self._admit():
+            if batch := await self._admit():
                 await self._commit(batch)
 
-    def _admit(self) -> Batch:
+    async def _admit(self) -> Batch:
         """Decide the waiting rules. One that touches the same rows as an earlier one is decided again next time."""
         waiting, self._waiting = self._waiting, []
         batch: Batch = []
         taken: set[Hashable] = set()
         for write in waiting:
             try:
-                decision = write.rule(self.ledger)
+                rule = partial(write.rule, self.ledger)
+                decision = await self._machine.in_thread(rule) if write.is_bulky else rule()
             except Exception as error:  # a refusal, or a bug that is its sender's to crash on
                 write.reply.fail(error)
                 continue
@@ -118,7 +121,7 @@ class Store(Actor[Message]):
     async def _commit(self, batch: Batch) -> None:
         changes = [decision.change for _, decision in batch]
         try:
-            await self._machine.on_disk(partial(self._database.commit, changes))
+            await self._machine.in_thread(partial(self._database.commit, changes))
         except CannotSave as error:
             log.error("could not save the board: %s", error)
             for write, _ in batch:

@@ -35,7 +35,7 @@ class History:
             return replace(transcript, prompt="queued")
         # A subagent's report waits in the inbox for a moment before it wakes the parent, or for good if DSH died then.
         more = any(message.source.kind == "subagent-settled" for message in inbox.next_turn + inbox.next_step)
-        for child in sorted(reading.unreported_children):
+        for child in sorted(reading.unreported_children - reading.background_children):
             more = more or not await self._has_finished(child, parent_id=session_id)
         return replace(transcript, more_to_come=transcript.more_to_come or more)
 
@@ -63,7 +63,7 @@ class History:
         return Diff(files=tuple(files), cut=cut or any(file.omitted in ("too-large", "unavailable") for file in files))
 
     async def _has_finished(self, session_id: str, *, parent_id: str) -> bool:
-        """For a subagent that left no report in its parent's inbox: its caller waited for it, or DSH died under it."""
+        """For a workflow's subagent, which leaves no report in its parent's log."""
         state = await self.projections(session_id) or wire.Projections()
         events = await self._since(lambda event: event.type in ("turn/start", "turn/end"), session_id, state, parent_id)
         return bool(events) and events[0].type == "turn/end" and log.turn_end(events[0]).kind != "interrupted"

@@ -39,6 +39,8 @@ class Reading:
         self.request_id = request_id
         self.transcript = Transcript(prompt="taken", sent_at=delivery.time)
         self.unreported_children: set[str] = set()
+        self.background_children: set[str] = set()
+        """Those that the model was told it had started, as opposed to a workflow's. Each owes it a report."""
         self.goal_is_active = False
         self.jobs: dict[str, str] = {}
 
@@ -52,12 +54,13 @@ class Reading:
         return reading
 
     def result(self) -> Transcript:
-        return replace(self.transcript, background_jobs=tuple(self.jobs.values()), more_to_come=self.goal_is_active)
+        more = self.goal_is_active or bool(self.background_children & self.unreported_children)
+        return replace(self.transcript, background_jobs=tuple(self.jobs.values()), more_to_come=more)
 
     def _is_someone_elses(self, event: Event) -> bool:
         """Once the work is over, what the user goes on to type in the session is no part of it."""
-        is_over = self.transcript.end and not self.unreported_children and not self.goal_is_active
-        return bool(is_over) and any(message.source.kind == "user" for message in inserted(event))
+        is_typed = any(message.source.kind == "user" for message in inserted(event))
+        return is_typed and self.transcript.end is not None and not self.result().more_to_come
 
     def take(self, event: Event) -> None:
         so_far = self.transcript
@@ -74,6 +77,9 @@ class Reading:
                 self._note(changes=(*so_far.changes, event.seq))
             case "subagent/catalog":
                 self.unreported_children.add(parse(wire.Child, event.data).child_id)
+            case "tool/result" if unknown := self.unreported_children - self.background_children:
+                said = str(event.data)
+                self.background_children |= {child for child in unknown if child in said}
             case "agent/inbox/spliced":
                 settled = (message.source for message in inserted(event) if message.source.kind == "subagent-settled")
                 self.unreported_children -= {source.sender_session_id for source in settled}

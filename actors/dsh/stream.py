@@ -49,6 +49,10 @@ class Stream:
             heard.append(self._translate(await self._socket.receive()))
         listing = parse(wire.SessionList, await self._transport.call("session/list", {"_request": {}}))
         sessions = [await self._with_goal(summary) for summary in listing.items]
+        # A subagent that is loaded but idle is about to wake its parent, just as if we had seen it stop.
+        for summary in listing.items:
+            if summary.origin == "subagent" and summary.agent_available and not summary.running:
+                heard[:0] = [roster.Running(summary.session_id, True), roster.Running(summary.session_id, False)]
         # The first frame of a stream opened now comes after every event that the list may already reflect.
         await self._open("workspaces", "workspace/follow")
         frame: Json = {}

@@ -4,13 +4,15 @@ from dataclasses import replace
 from typing import Literal
 
 from dsh_queue.actors.rules import provider
-from dsh_queue.actors.rules.change import Change, DiffPart
+from dsh_queue.actors.rules.change import NO_CHANGE, Change, DiffPart
 from dsh_queue.actors.rules.ledger import Ledger
 from dsh_queue.actors.rules.lifecycle import advance
 from dsh_queue.actors.rules.record import Millis
 from dsh_queue.actors.rules.rounds import Round
 from dsh_queue.actors.rules.settings import BoardState, PauseReason, QueueState
 from dsh_queue.actors.rules.todo import Todo
+
+CLOCK_SAVED_EVERY_MS = 60_000
 
 
 def halt(ledger: Ledger, todo: Todo, why: Literal["stopped", "time-limit"], now: Millis) -> Change:
@@ -22,10 +24,20 @@ def halt(ledger: Ledger, todo: Todo, why: Literal["stopped", "time-limit"], now:
     return Change(todos=(failed,), runs={key: round_}, queues=_pause(ledger, key, round_))
 
 
-def note_progress(ledger: Ledger, key: str, now: Millis, *, at_work: bool, worked_ms: int) -> Change:
-    return record(
-        ledger, key, replace(ledger.runs[key], outcome="running", at_work=at_work, worked_ms=worked_ms), None, now
-    )
+def has_progressed(round_: Round, at_work: bool, worked_ms: int) -> bool:
+    """Whether a running round has news that should outlive a crash."""
+    is_timed = bool(round_.time_limit_ms) and round_.outcome == "running"
+    next_mark = min(round_.worked_ms + CLOCK_SAVED_EVERY_MS, round_.time_limit_ms)
+    return at_work > round_.at_work or (is_timed and worked_ms >= next_mark)
+
+
+def note_progress(ledger: Ledger, key: str, at_work: bool, worked_ms: int, now: Millis) -> Change:
+    round_ = ledger.runs.get(key)
+    if round_ is None:
+        return NO_CHANGE
+    if round_.outcome == "running" and 0 < round_.time_limit_ms <= worked_ms:
+        return halt(ledger, ledger.todos[round_.todo_id], "time-limit", now)
+    return record(ledger, key, replace(round_, outcome="running", at_work=at_work, worked_ms=worked_ms), None, now)
 
 
 def record(ledger: Ledger, key: str, round_: Round, diff: DiffPart | None, now: Millis) -> Change:

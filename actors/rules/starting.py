@@ -5,6 +5,7 @@ from itertools import takewhile
 
 from dsh_queue.actors.rules import prompts, window
 from dsh_queue.actors.rules.change import NO_CHANGE, Change
+from dsh_queue.actors.rules.floor import Presence
 from dsh_queue.actors.rules.ledger import Ledger
 from dsh_queue.actors.rules.lifecycle import advance
 from dsh_queue.actors.rules.live import Hold
@@ -44,6 +45,13 @@ def queue_hold(ledger: Ledger, key: str, now: Millis) -> Hold | None:
     return None
 
 
+def behind_halted(round_: Round, presence: Presence) -> Hold:
+    """Why the next todo waits when nothing shows as running: a stopped session has yet to go quiet."""
+    if not presence.connection:
+        return Hold(reason="offline", since=round_.started_at)
+    return Hold(reason="occupied", since=round_.started_at, count=1, sessions=(round_.session_id,))
+
+
 def next_due(ledger: Ledger, key: str) -> Millis:
     """When the queue's soonest scheduled todo comes due; 0 if it has none."""
     scheduled = ledger.lane(key).scheduled
@@ -55,7 +63,7 @@ def release_due(ledger: Ledger, key: str, now: Millis) -> Change:
     return Change(todos=tuple(replace(ledger.todos[todo_id], scheduled=False) for _, todo_id in due))
 
 
-def start(ledger: Ledger, world: Surroundings, key: str, directory: str, *, probe: bool) -> Change:
+def start(ledger: Ledger, world: Surroundings, key: str, directory: str, probe: bool) -> Change:
     """Begin a round on the lease of `directory`, unless something changed since the lease was granted."""
     now, todo, board = world.now(), next_todo(ledger, key), ledger.board
     held = queue_hold(ledger, key, now) or board.paused or (board.hold and not probe)

@@ -150,3 +150,13 @@ async def test_busy_children_do_not_starve_their_parent_directory(desk, autojump
     assert await desk.state(await desk.add(workspace="/a"), after=14) == ["review"]
     await trio.sleep(60)
     assert desk.stage.ledger.counts["review"] == 11
+
+
+async def test_a_stop_while_dsh_is_away_leaves_the_next_todo_with_a_reason(desk, autojump_clock):
+    first, second = await desk.add(note="@sleep 600"), await desk.add("Next")
+    await trio.sleep(2)
+    desk.dsh.kill()
+    await desk.do("stop", id=first)
+    assert await desk.state(first, second) == ["stopped", "offline"]
+    desk.dsh.start()
+    assert await desk.state(first, second, after=10) == ["stopped", "review"]

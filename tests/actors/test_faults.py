@@ -182,3 +182,16 @@ async def test_an_idle_board_neither_calls_dsh_nor_wakes_and_a_settled_queue_ret
     await trio.sleep(86_400)
     assert activity() == before
     assert list(desk.stage.system.board.queues) == ["workspace:/b"]
+
+
+async def test_dsh_dying_between_a_subagents_last_turn_and_its_report_is_an_interruption(desk, autojump_clock):
+    async def die():
+        desk.dsh.kill()
+        await trio.lowlevel.checkpoint()
+
+    desk.dsh.gap = die
+    todo_id = await desk.add(note=subagent("@sleep 1"))
+    await trio.sleep(3)
+    desk.dsh.start()
+    assert await desk.state(todo_id, after=20) == ["review"]
+    assert desk.times_read("You were interrupted") == 1

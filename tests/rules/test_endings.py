@@ -51,7 +51,7 @@ def test_a_late_result_leaves_alone_a_todo_that_was_stopped_and_queued_again(des
     todo = desk.add_in("running")
     desk.do("stop", id=todo)
     desk.do("run", id=todo)
-    desk.apply(endings.note_progress(desk.ledger, A, 1, at_work=True, worked_ms=5))
+    desk.apply(endings.note_progress(desk.ledger, A, at_work=True, worked_ms=5, now=1))
     desk.end()
     assert desk[todo].status == "pending"
     assert desk.start().number == 2

@@ -157,8 +157,7 @@ class Agent:
                 self._answer({"type": "tool-call"})
                 call_id = self.host.new_id()
                 self.append("tool/call", callId=call_id, name=word, arguments=json.dumps(value))
-                await self._use(word, value, call_id, changed)
-                self.append("tool/result")
+                self.append("tool/result", text=await self._use(word, value, call_id, changed))
                 await self.host.pause()
         self._fail_with(self.host.outage)
         self._answer({"type": "text", "text": reply})
@@ -182,6 +181,7 @@ class Agent:
             self.children.add(child)
             self.append("subagent/catalog", childId=child.id)
             child.deliver(message(arguments["prompt"], kind="parent"))
+            return f"started subagent {child.id}"
         elif name == "create_goal":
             self._set_goal(
                 {"phase": "active", "objective": arguments["objective"], "left": arguments["max_goal_rounds"]}
@@ -197,6 +197,7 @@ class Agent:
             await host.ask(self, "approval/request", {"toolName": name, "callId": call_id, "reason": "escalate"})
         elif arguments.get("run_in_background"):
             self.append("job/registered", jobId=call_id, label=arguments["command"])
+        return "done"
 
     def _set_goal(self, goal):
         self.goal = goal

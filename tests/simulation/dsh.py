@@ -105,7 +105,7 @@ class SimulatedDsh:
     # What its sessions use
 
     def new_id(self):
-        return f"d{next(self._ids)}"
+        return f"d{next(self._ids)}x"
 
     async def pause(self):
         await trio.sleep(self._delay())

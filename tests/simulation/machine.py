@@ -42,7 +42,7 @@ class SimulatedMachine:
     def is_directory(self, path):
         return path in self.directories
 
-    async def on_disk(self, work):
+    async def in_thread(self, work):
         """Unlike the real thing it can be cancelled on either side of the work, as SIGKILL would."""
         await trio.sleep(self._random.uniform(0, 0.02))
         result = work()

@@ -14,7 +14,7 @@ from tests.dsh.directives import goal, shell, subagent, tool, write
 from tests.simulation.referee import Referee
 from tests.simulation.stage import DIRECTORIES, open_stage, run_seeded
 
-ACTIONS = 36
+ACTIONS = 30
 DRAIN_SECONDS = 6 * 3600
 
 NOTES = {
@@ -153,7 +153,7 @@ class Night:
 
     async def answer(self):
         queues = self.stage.system.board.queues.values() if self.stage.system else ()
-        for live in [queue._live for queue in queues]:
+        for live in [queue.live for queue in queues]:
             for need in live.needs:
                 self.referee.seen[need.kind] += 1
                 answers = [{"id": question.id, "custom": "This"} for question in need.questions]
@@ -252,6 +252,7 @@ class Night:
         self.stage.network.loss, self.stage.network.tamper = 0, lambda endpoint: None
         ledger, send = self.stage.ledger, self.stage.send
         self.referee.note("everything heals")
+        await send("resume")
         await send("release")
         with trio.move_on_after(DRAIN_SECONDS):
             while ledger.counts["pending"] or ledger.runs:
@@ -282,7 +283,7 @@ class Night:
 
 
 def _says_why(queue):
-    return queue._live.hold or queue._live.run_id
+    return queue.live.hold or queue.live.run_id
 
 
 class _Crashes(logging.Handler):

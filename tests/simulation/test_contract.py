@@ -10,6 +10,7 @@ import pytest
 import trio
 
 from dsh_queue.actors.dsh.client import Dsh
+from dsh_queue.actors.dsh.history import History
 from dsh_queue.actors.dsh.http_transport import HttpTransport
 from dsh_queue.actors.dsh.transport import Refused
 from dsh_queue.actors.rules import roster
@@ -162,7 +163,8 @@ async def test_a_cancel_leaves_a_waiting_prompt_in_the_inbox_until_it_is_withdra
         assert (await it.transcript(waiting)).prompt == "taken"
 
 
-async def test_a_parent_idles_while_its_subagent_works_and_is_woken_when_that_is_interrupted(it):
+async def test_a_parent_idles_while_its_subagent_works_and_is_woken_when_that_is_interrupted(it, monkeypatch):
+    monkeypatch.delattr(History, "_has_finished")  # the parent's own log must say that a report is owed
     async with it.listening():
         prompt = await it.begin(subagent("@sleep 60"))
         await it.idles()

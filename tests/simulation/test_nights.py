@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from dsh_queue.actors.dsh.history import History
+from dsh_queue.actors.dsh.log import Reading
 from dsh_queue.actors.rules.floor import Floor
 from dsh_queue.actors.rules.roster import Roster
 from dsh_queue.actors.storage.database import Database
@@ -56,11 +56,9 @@ def _begins(change):
 
 
 def remove_the_wait_for_subagents(monkeypatch):
-    async def has_finished(*_, **__):
-        return True
-
+    take = Reading.take
     monkeypatch.setattr(Roster, "family_of", lambda roster, session_id: session_id)
-    monkeypatch.setattr(History, "_has_finished", has_finished)
+    monkeypatch.setattr(Reading, "take", lambda self, event: event.type == "subagent/catalog" or take(self, event))
 
 
 @pytest.mark.parametrize(
