@@ -1,7 +1,4 @@
-"""A real DSH, over HTTP and one websocket.
-
-Calls go through httpcore, the layer beneath httpx, whose cookie jar and URL handling were a quarter of a todo's cost.
-"""
+"""A real DSH, over HTTP and one websocket."""
 
 import json
 import logging
@@ -20,6 +17,7 @@ import httpx
 import trio
 import trio_websocket
 
+from dsh_queue.actors.dsh.connections import Connections
 from dsh_queue.actors.dsh.transport import Refused, Socket, Unreachable
 from dsh_queue.actors.dsh.wire import CallAnswer, parse
 from dsh_queue.actors.rules.record import Json, from_json, record, to_json
@@ -27,7 +25,6 @@ from dsh_queue.actors.rules.refusal import Refusal
 
 log = logging.getLogger(__name__)
 
-CALL_SECONDS = 60
 HANDSHAKE_SECONDS = 5
 """Short, because a DSH that is still starting takes the connection and never answers it."""
 HEARTBEAT_SECONDS = 10
@@ -52,8 +49,7 @@ class HttpTransport:
         self._link = _read_link(link_file)
         self._token = ""
         self._logged_out = False
-        # Node closes an idle connection after 5 s, and a request sent into that close would be a lost reply.
-        self._http = httpcore.AsyncConnectionPool(max_connections=None, keepalive_expiry=3)
+        self._http = Connections()
 
     async def aclose(self) -> None:
         await self._http.aclose()
@@ -120,10 +116,8 @@ class HttpTransport:
             "content-type": "application/json",
             "host": self._link.url.split("/")[2],
         }
-        with _network_errors(), trio.fail_after(CALL_SECONDS):
-            return await self._http.request(
-                "POST" if body else "GET", self._link.url + path, headers=[*headers.items()], content=body
-            )
+        with _network_errors():
+            return await self._http.request(self._link.url + path, headers, body)
 
     async def _api(self, endpoint: str, body: bytes | None = None) -> Any:
         response = await self._request(f"api/{endpoint}", body)
