@@ -69,7 +69,8 @@ class Queue(Actor[Message]):
         live = self.live
         if live.activity:
             return f"running {live.run_id}: {'needs you' if live.needs else live.activity.kind}"
-        return f"{live.next_id} waits: {live.hold.reason}" if live.hold else "idle"
+        waiting = starting.next_todo(self._ledger, self.key)
+        return f"{waiting.id} waits: {live.hold.reason}" if waiting and live.hold else "idle"
 
     async def recover(self) -> None:
         self._drop_run()
@@ -96,6 +97,8 @@ class Queue(Actor[Message]):
         live = Live() if self.key in self._ledger.runs else await self._start_next()
         if round_ := self._ledger.runs.get(self.key):
             live = await self._attend(round_)
+        if live.hold:
+            live = replace(live, held=starting.held_by(self._ledger, self.key, live.hold))
         if live != self.live:
             self.live = live
             await self._near.feed.mailbox.send(LiveChanged(self.key, live))
@@ -120,11 +123,11 @@ class Queue(Actor[Message]):
             await self._claimant.withdraw()
             if hold.until:
                 self._wake_in(hold.until - now)
-            return Live(next_id=todo.id, hold=hold.continuing(self.live.hold))
+            return Live(hold=hold.continuing(self.live.hold))
         await self._claimant.want(todo.workspace)
         match self._claimant.standing:
             case Hold() as hold:
-                return Live(next_id=todo.id, hold=hold)
+                return Live(hold=hold)
             case Granted(probe):
                 await self._write(lambda ledger: starting.start(ledger, self._world, self.key, todo.workspace, probe))
                 if self.key in self._ledger.runs:
@@ -152,8 +155,8 @@ class Queue(Actor[Message]):
             if need.need_id not in self._announced:
                 self._announced.add(need.need_id)
                 await self._near.webhook.mailbox.send(NeedsYou(round_.todo_id, need))
-        if round_.outcome != "running" and (waiting := starting.next_todo(self._ledger, self.key)):
-            return replace(watch.live(), next_id=waiting.id, hold=starting.behind_halted(round_, watch.presence.value))
+        if round_.outcome != "running" and starting.next_todo(self._ledger, self.key):
+            return replace(watch.live(), hold=starting.behind_halted(round_, watch.presence.value))
         return watch.live()
 
     def _launch(self, *, is_new: bool) -> Run:

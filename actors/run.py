@@ -50,6 +50,7 @@ class Run:
         """The latest prompt may still be on its way to DSH."""
         self._last_look: tuple[int, int] | None = None
         self._diff: DiffPart | None = None
+        self._being_checked: Round | None = None
         self._working = trio.CancelScope()
 
     def halt(self) -> None:
@@ -122,7 +123,7 @@ class Run:
         if len(round_.prompts) == 1:
             if round_.new_session:
                 await dsh.open_session(round_.session_id, round_.workspace, round_.agent_preset)
-            elif not await dsh.can_continue(round_.session_id):
+            elif not await dsh.can_continue(round_.session_id, round_.workspace):
                 return self._in_new_session()
             await dsh.name_session(round_.session_id, round_.title)
             if round_.permission:
@@ -142,14 +143,18 @@ class Run:
     async def _check(self, round_: Round) -> Round:
         if round_.outcome != "completed" or not round_.check:
             return round_
+        self._being_checked = round_
         await self._until_alone()
         self.watch.enter("checking")
         result = await self._near.machine.run_check(round_.check, round_.workspace, round_.check_limit_ms)
+        self._being_checked = None
         return reading.after_check(round_, result, self._near.world.new_id())
 
     async def _wind_down(self) -> Round:
         """Cancel until the whole family is quiet, since an interrupted subagent wakes its parent."""
         self.watch.enter("stopping")
+        if self._being_checked:  # our turns are over, so any that runs in the session now is the user's
+            return self._being_checked
         halted, prompt = replace(self.round, outcome="stopped"), self.round.prompts[-1]
         while not self._unsent:
             presence = await self._presence.until(lambda presence: presence.connection)

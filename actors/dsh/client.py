@@ -51,9 +51,12 @@ class Dsh:
         with suppress(Refused):  # a todo is worth running under any name
             await self._request("session/rename", {"sessionId": session_id, "title": title})
 
-    async def can_continue(self, session_id: str) -> bool:
-        """An archived session accepts a prompt, but then runs nothing."""
-        return session_id not in self._connected().archived and await self.history.projections(session_id) is not None
+    async def can_continue(self, session_id: str, directory: str) -> bool:
+        """An archived session takes a prompt and runs nothing. One that has moved would work outside our lease."""
+        state = await self.history.projections(session_id)
+        if state is None or session_id in self._connected().archived:
+            return False
+        return self._real_path(state.values.working_directory or directory) == directory
 
     async def set_permission(self, session_id: str, preset: str) -> None:
         args = {"agentId": session_id, "line": f"/permission {preset}", "submittedAttachments": []}

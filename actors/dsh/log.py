@@ -43,6 +43,8 @@ class Reading:
         """Those that the model was told it had started, as opposed to a workflow's. Each owes it a report."""
         self.goal_is_active = False
         self.jobs: dict[str, str] = {}
+        self._before_turn = self.transcript
+        self._turn_is_new = self._turn_is_the_users = False
 
     @classmethod
     def of(cls, events: Sequence[Event], request_id: str) -> "Reading":
@@ -65,12 +67,16 @@ class Reading:
     def take(self, event: Event) -> None:
         so_far = self.transcript
         match event.type:
-            case "user/message" if parse(wire.Message, event.data).source.rpc_id == self.request_id:
-                self._note(prompt="read")
             case "turn/start":
+                self._before_turn, self._turn_is_new, self._turn_is_the_users = so_far, True, False
                 self._note(end=None)
+            case "user/message":
+                source = parse(wire.Message, event.data).source
+                if source.rpc_id == self.request_id:
+                    self._note(prompt="read")
+                self._turn_is_the_users |= source.kind == "user" and self._turn_is_new
             case "turn/end":
-                self._note(end=turn_end(event))
+                self._take_end(turn_end(event))
             case "assistant/message":
                 self._take_reply(parse(wire.AssistantMessage, event.data))
             case "workspace/changes":
@@ -86,14 +92,24 @@ class Reading:
             case "goal/change":
                 goal = parse(wire.GoalHolder, event.data).goal or wire.Goal()
                 self.goal_is_active = goal.phase == "active"
-                self._note(goal_blocked=goal.blocked_reason.message if goal.blocked_reason else "")
+                unmet = "It was cut short, and not taken up again." if self.goal_is_active else ""
+                self._note(goal_blocked=goal.blocked_reason.message if goal.blocked_reason else unmet)
             case "job/registered":
                 job = parse(wire.Job, event.data)
                 self.jobs[job.job_id] = job.label
             case "job/settled":
                 self.jobs.pop(parse(wire.Job, event.data).job_id, None)
 
+    def _take_end(self, end: TurnEnd) -> None:
+        """The latest turn decides, unless it only answers a message that the user queued, or comes after a cancel."""
+        before = self._before_turn
+        if before.prompt == "read" and before.end and (self._turn_is_the_users or before.end.kind == "cancelled"):
+            self._note(end=before.end, reply=before.reply)
+        else:
+            self._note(end=end)
+
     def _take_reply(self, reply: wire.AssistantMessage) -> None:
+        self._turn_is_new = False
         had, usage = self.transcript, reply.usage or wire.Usage()
         text = "".join(block.text for block in reply.message.content if block.type == "text").strip()
         tokens = Tokens(

@@ -33,8 +33,6 @@ def patch(ledger: Ledger, world: Surroundings, command: c.Patch) -> Decision[c.D
         todo = replace(todo, position=world.next_position())
     if todo.agent_preset != old.agent_preset and todo.status != "accepted":
         todo = replace(todo, session_id="")  # a session keeps the preset it was opened with
-    if old.permission and not (todo.permission or ledger.queue(todo.queue_key).settings.permission):
-        todo = replace(todo, session_id="")  # nothing would replace the permission that its session was given
     if (todo.title, todo.note) != (old.title, old.note):
         todo = replace(todo, feedback_answered=None)
     if rewires := "after" in command.model_fields_set:

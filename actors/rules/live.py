@@ -82,9 +82,9 @@ class Activity:
 
 @record
 class Live:
-    next_id: str = ""
-    """The todo that `hold` keeps from starting."""
     hold: Hold | None = None
+    held: frozenset[str] = frozenset()
+    """The todos that show `hold`."""
     run_id: str = ""
     """The todo that the remaining fields describe."""
     activity: Activity | None = None

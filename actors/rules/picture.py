@@ -37,7 +37,7 @@ def todo_view(todo: Todo, live: Live, unmet: tuple[str, ...], now: Millis) -> To
     run = live if is_running and live.run_id == todo.id else NOTHING_LIVE
     hold = None
     if todo.status == "pending":
-        hold = own_hold(todo, unmet) or (live.hold if live.next_id == todo.id else None)
+        hold = own_hold(todo, unmet) or (live.hold if todo.id in live.held else None)
     return TodoView(
         id=todo.id,
         title=todo.title,

@@ -32,7 +32,8 @@ def opening(todo: Todo, request_id: str, *, same_session: bool) -> Prompt:
 def after_interruption(request_id: str) -> Prompt:
     text = (
         "You were interrupted: DSH stopped while you were working on the todo above, and so did any subagent, goal or "
-        "background job. See how far the work got, then finish it without redoing what is done."
+        "background job. See how far the work got, resume your goal if you had one, and finish without redoing "
+        "what is done."
     )
     return Prompt(request_id=request_id, kind="interrupted", text=f"{text}\n\n{_GROUND_RULES}")
 

@@ -42,7 +42,8 @@ class Publication:
         if live != NOTHING_LIVE:
             self._lives[key] = live
         self._news.queues.add(key)
-        self._news.todos.update(filter(None, (old.next_id, old.run_id, live.next_id, live.run_id)))
+        self._news.todos |= old.held ^ live.held if old.hold == live.hold else old.held | live.held
+        self._news.todos.update(filter(None, (old.run_id, live.run_id)))
 
     def note_dsh(self, status: DshStatus) -> None:
         self._news.dsh |= status != self._dsh

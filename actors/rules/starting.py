@@ -15,6 +15,8 @@ from dsh_queue.actors.rules.surroundings import Surroundings
 from dsh_queue.actors.rules.todo import Todo
 
 DEFAULT_CHECK_MINUTES = 30
+MOST_SHOWING_A_HOLD = 50
+"""Or pausing a long queue would send every todo in it to every subscriber."""
 
 
 def next_todo(ledger: Ledger, key: str) -> Todo | None:
@@ -45,6 +47,12 @@ def queue_hold(ledger: Ledger, key: str, now: Millis) -> Hold | None:
     return None
 
 
+def held_by(ledger: Ledger, key: str, hold: Hold) -> frozenset[str]:
+    """The todos that show a queue's hold. A wait for a directory or a slot is the next todo's alone."""
+    count = 1 if hold.reason in ("occupied", "slots") else MOST_SHOWING_A_HOLD
+    return frozenset(todo_id for _, todo_id in ledger.lane(key).ready[:count])
+
+
 def behind_halted(round_: Round, presence: Presence) -> Hold:
     """Why the next todo waits when nothing shows as running: a stopped session has yet to go quiet."""
     if not presence.connection:
@@ -70,15 +78,18 @@ def start(ledger: Ledger, world: Surroundings, key: str, directory: str, probe: 
     if held or todo is None or todo.workspace != directory or key in ledger.runs:
         return NO_CHANGE
     defaults = ledger.queue(key).settings
+    permission = todo.permission or defaults.permission
+    # A session keeps its permission until another is set, so one that has been withdrawn needs a new session.
+    same_session = bool(todo.session_id and (permission or not todo.session_permission))
     round_ = Round(
         todo_id=todo.id,
         number=todo.attempts + 1,
         workspace=todo.workspace,
-        session_id=todo.session_id or f"session-{world.new_id()}",
+        session_id=todo.session_id if same_session else f"session-{world.new_id()}",
         title=prompts.session_title(todo),
-        new_session=not todo.session_id,
-        prompts=(prompts.opening(todo, world.new_id(), same_session=bool(todo.session_id)),),
-        permission=todo.permission or defaults.permission,
+        new_session=not same_session,
+        prompts=(prompts.opening(todo, world.new_id(), same_session=same_session),),
+        permission=permission,
         agent_preset=todo.agent_preset or defaults.agent_preset,
         check=todo.check or defaults.check,
         check_limit_ms=_minutes(defaults.check_limit_minutes or DEFAULT_CHECK_MINUTES),
@@ -87,7 +98,13 @@ def start(ledger: Ledger, world: Surroundings, key: str, directory: str, probe: 
         probe=probe,
         started_at=now,
     )
-    running = replace(advance(todo, "start", now), attempts=round_.number, session_id=round_.session_id)
+    running = replace(
+        advance(todo, "start", now),
+        attempts=round_.number,
+        session_id=round_.session_id,
+        session_permission=permission,
+        feedback_answered=todo.feedback_answered if same_session else None,
+    )
     return Change(todos=(running,), runs={key: round_})
 
 

@@ -46,6 +46,8 @@ class Todo:
     done_at: Millis = 0
     """When the model said, through its tool, that the latest attempt was done."""
     session_id: str = ""
+    session_permission: str = ""
+    """The permission that was last set on that session."""
     source_session_id: str = ""
     attempts: int = 0
     error: str = ""

@@ -41,7 +41,8 @@ class Transcript:
     changes: tuple[int, ...] = ()
     """DSH's handles for the diffs of the turns that changed files."""
     background_jobs: tuple[str, ...] = ()
-    goal_blocked: str = ""
+    goal_blocked: str | None = None
+    """Why the session's goal is unmet; empty if it was met, and None if there is no news of one."""
 
 
 class Next(Enum):
@@ -77,7 +78,7 @@ def absorb(round_: Round, transcript: Transcript, diff: Diff) -> Round:
         files=tuple(files.values()),
         diff_cut=round_.diff_cut or diff.cut,
         background_jobs=tuple(dict.fromkeys(round_.background_jobs + transcript.background_jobs)),
-        goal_blocked=transcript.goal_blocked,
+        goal_blocked=round_.goal_blocked if transcript.goal_blocked is None else transcript.goal_blocked,
     )
 
 

@@ -48,7 +48,7 @@ class TodoView:
     permission: str
     agent_preset: str
     hold: Hold | None
-    """Null on a pending todo that only waits its turn; its queue's `hold` and `runningId` say what is ahead."""
+    """Null on a pending todo that waits its turn, or is far back in a held queue; its queue's `hold` says more."""
     needs: tuple[Need, ...]
     activity: Activity | None
     company: tuple[str, ...]

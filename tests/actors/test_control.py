@@ -1,9 +1,12 @@
 """The user's controls, through the whole actor tree."""
 
+import json
+
 import pytest
 import trio
 
 from tests.dsh.directives import shell, subagent, tool
+from tests.simulation.agent import message
 
 QUEUE = "workspace:/a"
 APPROVAL = shell("rm -r build", sandbox_permissions="danger-full-access")
@@ -160,3 +163,45 @@ async def test_a_stop_while_dsh_is_away_leaves_the_next_todo_with_a_reason(desk,
     assert await desk.state(first, second) == ["stopped", "offline"]
     desk.dsh.start()
     assert await desk.state(first, second, after=10) == ["stopped", "review"]
+
+
+async def test_a_stop_during_the_check_leaves_the_users_own_turn_alone(desk, autojump_clock):
+    todo_id = await desk.add(check="true")
+    await trio.sleep(1)
+    agent = desk.dsh.agents[(await desk.todo(todo_id))["sessionId"]]
+    agent.deliver(message("@sleep 60", kind="user", rpcId="typed"))
+    await trio.sleep(1)
+    await desk.do("stop", id=todo_id)
+    assert await desk.state(todo_id) == ["stopped"]
+    assert agent.running and not desk.stage.ledger.runs
+
+
+@pytest.mark.parametrize("whose", ["todo", "queue"])
+@pytest.mark.parametrize(("replacement", "same_session"), [(None, False), ("read-only", True)])
+async def test_a_withdrawn_permission_does_not_live_on_in_the_session(
+    desk, autojump_clock, whose, replacement, same_session
+):
+    todo_id = await desk.add(parked=True)
+    action, target = ("patch", {"id": todo_id}) if whose == "todo" else ("configure", {"queueKey": QUEUE})
+    sessions = []
+    for permission in ("danger-full-access", replacement):
+        await desk.do(action, permission=permission, **target)
+        await desk.do("run", id=todo_id)
+        assert await desk.state(todo_id) == ["review"]
+        sessions.append((await desk.todo(todo_id))["sessionId"])
+    assert (sessions[0] == sessions[1]) == same_session
+
+
+async def test_the_todos_of_a_paused_queue_say_so_and_one_change_sends_few_of_them(desk, autojump_clock):
+    await desk.do("pause", queueKey=QUEUE)
+    todos = (await desk.do("createMany", todos=[{"title": "Task", "workspace": "/a"}] * 60))["todos"]
+    ids = [todo["id"] for todo in todos]
+    assert await desk.state(*ids) == ["paused"] * 50 + ["pending"] * 10
+    with desk.stage.system.subscribe() as subscription:
+        await subscription.next_frame()
+        await desk.do("remove", id=ids[0])
+        sent = []
+        with trio.move_on_after(1):
+            while True:
+                sent += [todo["id"] for todo in json.loads(await subscription.next_frame())["todos"]]
+    assert sent == [ids[50]]

@@ -195,3 +195,11 @@ async def test_dsh_dying_between_a_subagents_last_turn_and_its_report_is_an_inte
     desk.dsh.start()
     assert await desk.state(todo_id, after=20) == ["review"]
     assert desk.times_read("You were interrupted") == 1
+
+
+async def test_a_goal_that_dsh_died_under_is_reported_as_unmet(desk, autojump_clock):
+    todo_id = await desk.add(note=goal("@sleep 600", 3))
+    await trio.sleep(3)
+    await desk.restart_dsh()
+    assert await desk.state(todo_id, after=10) == ["review"]
+    assert "cut short" in (await desk.stage.system.rounds(todo_id))[0].goal_blocked

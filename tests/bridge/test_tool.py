@@ -81,7 +81,7 @@ def test_the_question_cuts_nothing_and_hides_nothing(session):
 @pytest.mark.parametrize(
     ("arguments", "why"),
     [
-        ("list", "valid dictionary"),
+        ("list", "must be an object"),
         ({}, "action"),
         ({"action": "remove"}, "'list', 'add', 'done' or 'note'"),
         ({"action": "add"}, "needs a title"),

@@ -164,3 +164,26 @@ def test_a_run_past_its_time_limit_fails(service, project):
     slow, waiting = service.create("Slow", project, note=f"@hold {unique('never')}"), service.create("Next", project)
     assert service.wait_for(slow, "failed")["errorCode"] == "time-limit"
     service.wait_for(waiting, held_for("paused"))
+
+
+def test_a_cancel_inside_dsh_stands_when_a_subagent_wakes_the_session_later(service, model, dsh, project):
+    child, parent = unique("child"), unique("parent")
+    todo_id = service.create("Cancelled", project, note=f"{subagent(f'@hold {child}')} @hold {parent}")
+    eventually(lambda: len(model.calls_about(parent)) == 2)
+    dsh.call("session/cancel", request={"sessionId": service.todo(todo_id)["sessionId"]})
+    service.wait_for(todo_id, doing("background"))
+    model.release(child)
+    assert service.wait_for(todo_id, lambda todo: todo["status"] != "running")["errorCode"] == "stopped"
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "status"), [("@truncate", '@say "Chat"', "failed"), ('@say "Work"', "@fail 400", "review")]
+)
+def test_a_message_queued_mid_run_does_not_decide_the_outcome(service, model, dsh, project, ours, theirs, status):
+    gate = unique("gate")
+    todo_id = service.create("Talked over", project, note=f"@hold {gate} {ours}")
+    eventually(lambda: model.calls_about(gate))
+    dsh.prompt(service.todo(todo_id)["sessionId"], theirs)
+    model.release(gate)
+    assert service.wait_for(todo_id, lambda todo: todo["status"] != "running")["status"] == status
+    assert rounds(service, todo_id)[0]["reply"] != "Chat"

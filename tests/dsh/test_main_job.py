@@ -177,3 +177,12 @@ async def test_a_subscriber_sees_a_todo_go_from_pending_to_review(service, proje
             while "review" not in statuses:
                 statuses += [todo["status"] for todo in json.loads(await socket.get_message())["todos"]]
     assert list(dict.fromkeys(statuses)) == ["pending", "running", "review"]
+
+
+def test_a_send_back_does_not_follow_a_session_out_of_its_directory(service, project, tmp_path):
+    todo_id = service.create("Wanders", project, note=tool("working_directory", cd=str(tmp_path)))
+    wanderer = service.wait_for(todo_id, "review")["sessionId"]
+    service.post("patch", id=todo_id, note="")
+    service.post("sendBack", id=todo_id, suggestion=write("here.txt", "here"))
+    assert service.wait_for(todo_id, "review")["sessionId"] != wanderer
+    assert (project / "here.txt").exists()

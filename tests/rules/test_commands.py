@@ -107,17 +107,6 @@ def test_a_todos_own_options_win_over_its_queues(desk):
     assert (round_.time_limit_ms, round_.check_limit_ms) == (30_000, 1_800_000)
 
 
-@pytest.mark.parametrize(("own", "queues"), [("", ""), ("read-only", ""), ("", "read-only")])
-def test_a_permission_that_is_taken_back_does_not_live_on_in_the_session(desk, own, queues):
-    todo = desk.add_in("review")
-    desk.do("patch", id=todo, permission="danger-full-access")
-    desk.do("configure", queueKey=A, permission=queues)
-    desk.do("patch", id=todo, permission=own)
-    desk.do("sendBack", id=todo, suggestion="more")
-    round_ = desk.start()
-    assert (round_.permission, round_.new_session) == (own or queues, not (own or queues))
-
-
 def test_configure_changes_the_given_settings_and_null_clears_one(desk):
     assert desk.do("configure", nested=True).settings == BoardSettings(max_running=16, nested=True)
     desk.do("configure", queueKey=A, check="make", window={"start": "1:00", "end": "2:00", "timeZone": "UTC"})

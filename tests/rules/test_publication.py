@@ -2,6 +2,7 @@ import json
 
 from hypothesis import given, settings
 
+from dsh_queue.actors.rules import starting
 from dsh_queue.actors.rules.live import Activity, DshStatus, Hold, Live
 from dsh_queue.actors.rules.picture import ACCEPTED_SHOWN, ROWS_PER_PIECE
 from dsh_queue.actors.rules.publication import Publication
@@ -43,8 +44,8 @@ class Subscriber:
 def some_live(desk, key, random):
     if run := desk.ledger.runs.get(key):
         return Live(run_id=run.todo_id, activity=Activity(kind=random.choice(("thinking", "tool"))))
-    waiting = desk.next_id(key)
-    return Live(next_id=waiting, hold=Hold(reason=random.choice(("slots", "offline")))) if waiting else Live()
+    hold = Hold(reason=random.choice(("slots", "offline")))
+    return Live(hold=hold, held=starting.held_by(desk.ledger, key, hold)) if desk.next_id(key) else Live()
 
 
 @settings(quick, max_examples=30)

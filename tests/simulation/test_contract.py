@@ -130,7 +130,7 @@ async def test_what_is_not_there(it):
     never_sent = Prompt(request_id="never", kind="todo", text="Hello")
     async with it.listening():
         assert await it.transcript(never_sent) is None
-        assert not await it.dsh.can_continue(it.session_id)
+        assert not await it.dsh.can_continue(it.session_id, it.directory)
         with pytest.raises(Refused, match="not-found"):
             await it.dsh.prompt(it.session_id, never_sent)
         with pytest.raises(Refused, match="no-such-preset"):
@@ -220,7 +220,7 @@ async def test_an_archived_session_takes_a_prompt_and_runs_nothing(it):
         await it.dsh.transport.call("workspace/archiveSession", {"request": {"sessionId": it.session_id}})
         assert (await it.until(await it.say("Again"))).end == TurnEnd("blocked")
     async with it.listening():
-        assert not await it.dsh.can_continue(it.session_id)
+        assert not await it.dsh.can_continue(it.session_id, it.directory)
 
 
 async def test_after_a_kill_the_turn_reads_as_interrupted_and_earlier_diffs_are_gone(it, model):
