@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pydantic import BaseModel, TypeAdapter
 from pydantic.json_schema import JsonSchemaMode
 
-from dsh_queue.actors.rules.commands import ACTIONS
+from dsh_queue.actors.rules.actions import ACTIONS
 from dsh_queue.actors.rules.diagnosis import Diagnosis
 from dsh_queue.actors.rules.record import Json, adapter
 from dsh_queue.actors.rules.views import SnapshotFrame, UpdateFrame, WholeBoard

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from dsh_queue.actors.dsh import log, wire
-from dsh_queue.actors.dsh.transport import Transport
+from dsh_queue.actors.dsh.transport import Refused, Transport
 from dsh_queue.actors.dsh.wire import Event, parse
+from dsh_queue.actors.rules.record import Json
 from dsh_queue.actors.rules.rounds import Diff, FileDiff, Hunk
 from dsh_queue.actors.rules.transcript import Transcript
 
@@ -52,15 +53,21 @@ class History:
         room, cut = DIFF_CHARACTERS, False
         for seq in changes:
             turn = {"sessionId": session_id, "seq": seq}
-            found = await self._transport.get("changes.summary", turn)
-            summary = parse(wire.ChangeSummary, found) if found else None  # DSH forgets them when it restarts
+            summary = await self._fetch(wire.ChangeSummary, "changes.summary", turn)
             listed = summary.files[: DIFF_FILES - len(files)] if summary else []
             cut = cut or summary is None or len(listed) < max(summary.total, len(summary.files))
             for index, file in enumerate(listed):
-                found = await self._transport.get("changes.diff", turn | {"index": index})
-                files.append(_file_diff(file, parse(wire.FileChange, found) if found else None, room))
+                change = await self._fetch(wire.FileChange, "changes.diff", turn | {"index": index})
+                files.append(_file_diff(file, change, room))
                 room -= sum(map(_size, files[-1].hunks))
         return Diff(files=tuple(files), cut=cut or any(file.omitted in ("too-large", "unavailable") for file in files))
+
+    async def _fetch(self, shape: type[wire.W], endpoint: str, query: Json) -> wire.W | None:
+        """None if DSH has forgotten it, as after a restart, or cannot make it. That is no reason to fail good work."""
+        try:
+            return parse(shape, await self._transport.get(endpoint, query))
+        except Refused:
+            return None
 
     async def _has_finished(self, session_id: str, *, parent_id: str) -> bool:
         """For a workflow's subagent, which leaves no report in its parent's log."""

@@ -1,7 +1,7 @@
-"""Everything that can be asked of the board, and the one table that `POST api` and `v1/` are both served from."""
+"""Everything that can be asked of the board, and what it answers."""
 
 from contextlib import suppress
-from typing import Annotated, Any, Literal, Self, TypeVar, get_args
+from typing import Annotated, Literal, Self, TypeVar, get_args
 
 from pydantic import (
     AliasChoices,
@@ -253,31 +253,6 @@ class AdoptedReply(Done):
     skipped: int
 
 
-@record
-class Action:
-    command: type[Command]
-    reply: type[Done]
-
-
-ACTIONS: dict[str, Action] = {
-    "create": Action(command=Create, reply=TodoReply),
-    "createMany": Action(command=CreateMany, reply=TodosReply),
-    "patch": Action(command=Patch, reply=TodoReply),
-    "remove": Action(command=Remove, reply=Done),
-    "accept": Action(command=Accept, reply=TodoReply),
-    "sendBack": Action(command=SendBack, reply=TodoReply),
-    "run": Action(command=Requeue, reply=TodoReply),
-    "move": Action(command=Move, reply=TodoReply),
-    "stop": Action(command=Stop, reply=TodoReply),
-    "answer": Action(command=Answer, reply=Done),
-    "clearAccepted": Action(command=ClearAccepted, reply=ClearedReply),
-    "release": Action(command=Release, reply=ReleasedReply),
-    "pause": Action(command=Pause, reply=Done),
-    "resume": Action(command=Resume, reply=Done),
-    "configure": Action(command=Configure, reply=SettingsReply),
-    "dismissNotice": Action(command=DismissNotice, reply=Done),
-}
-
 Model = TypeVar("Model", bound=BaseModel)
 
 
@@ -292,11 +267,3 @@ def validate(model: type[Model], data: object) -> Model:
         complaint = f.IN_JSON_TERMS.get(first["type"], first["msg"])
         message = f"{where}: {complaint}" if where else complaint
         raise Refusal(known.get(first["type"], "invalid"), message) from None
-
-
-def parse_command(action: object, data: dict[str, Any]) -> Command:
-    if not isinstance(action, str) or action not in ACTIONS:
-        raise Refusal("unknown-action", f"action must be one of: {', '.join(ACTIONS)}")
-    if len(data) > limits.FIELDS:
-        raise Refusal("too-many", f"the request has {len(data):,} fields; the limit is {limits.FIELDS}")
-    return validate(ACTIONS[action].command, {key: value for key, value in data.items() if key != "action"})

@@ -5,9 +5,10 @@ from itertools import pairwise
 import pytest
 import trio
 
-from dsh_queue.actors.dsh.transport import Unreachable
+from dsh_queue.actors.dsh import history
+from dsh_queue.actors.dsh.transport import Refused, Unreachable
 from dsh_queue.actors.rules.record import to_dict
-from tests.dsh.directives import goal, subagent
+from tests.dsh.directives import goal, subagent, write
 
 
 async def test_one_todo_probes_at_doubling_intervals_and_an_empty_balance_costs_none(desk, autojump_clock):
@@ -203,3 +204,25 @@ async def test_a_goal_that_dsh_died_under_is_reported_as_unmet(desk, autojump_cl
     await desk.restart_dsh()
     assert await desk.state(todo_id, after=10) == ["review"]
     assert "cut short" in (await desk.stage.system.rounds(todo_id))[0].goal_blocked
+
+
+async def test_a_diff_that_dsh_cannot_make_is_labelled_and_fails_nothing(desk, autojump_clock):
+    def refuse(endpoint):
+        if endpoint == "changes.diff":
+            raise Refused("unreadable", "HTTP 500")
+
+    desk.stage.network.tamper = refuse
+    todo_id = await desk.add(note=write("a.txt", "a"))
+    assert await desk.state(todo_id) == ["review"]
+    diff = await desk.stage.system.diff(todo_id, 1)
+    assert diff.cut and [(file.path, file.omitted) for file in diff.files] == [("a.txt", "unavailable")]
+
+
+async def test_a_diff_past_its_limits_is_cut_and_says_so(desk, autojump_clock, monkeypatch):
+    monkeypatch.setattr(history, "DIFF_FILES", 2)
+    monkeypatch.setattr(history, "DIFF_CHARACTERS", 15)
+    todo_id = await desk.add(note=" ".join(write(name, "x" * 10) for name in "abc"))
+    assert await desk.state(todo_id) == ["review"]
+    diff = await desk.stage.system.diff(todo_id, 1)
+    assert [(file.path, len(file.hunks), file.omitted) for file in diff.files] == [("a", 1, ""), ("b", 0, "too-large")]
+    assert diff.cut and (await desk.stage.system.rounds(todo_id))[0].diff_cut

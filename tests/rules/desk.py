@@ -8,7 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from dsh_queue.actors.rules import endings, starting
-from dsh_queue.actors.rules.commands import parse_command
+from dsh_queue.actors.rules.actions import parse_command
 from dsh_queue.actors.rules.deciding import decide
 from dsh_queue.actors.rules.ledger import Ledger, Touched
 from dsh_queue.actors.rules.refusal import Refusal

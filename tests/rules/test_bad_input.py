@@ -7,6 +7,7 @@ from hypothesis import given
 from pydantic import ValidationError
 
 from dsh_queue.actors.rules import commands as c
+from dsh_queue.actors.rules.actions import ACTIONS, parse_command
 from dsh_queue.actors.rules.record import to_json
 from dsh_queue.actors.rules.refusal import Refusal
 from tests.rules.desk import A, Desk, quick
@@ -57,7 +58,7 @@ GOOD = {"title": "t", "id": "todo-0001", "needId": "n", "noticeId": "n", "sugges
 
 
 def good_fields(action):
-    model = c.ACTIONS[action].command
+    model = ACTIONS[action].command
     return {field.alias: GOOD[field.alias] for field in model.model_fields.values() if field.alias in GOOD}
 
 
@@ -83,7 +84,7 @@ def test_a_refusal_speaks_of_json_types(desk):
 
 
 def test_a_time_may_have_a_fraction_and_a_request_id_may_be_a_number():
-    command = c.parse_command("create", {"title": "t", "notBefore": 2_000_000.25, "requestId": 7})
+    command = parse_command("create", {"title": "t", "notBefore": 2_000_000.25, "requestId": 7})
     assert (command.not_before, command.request_id) == (2_000_001, "7")
 
 
@@ -122,8 +123,8 @@ ODD = [None, True, 0, -1, 1.5, 10**30, "", " ", "x", "\ud800", "\0", "/b", "glob
 def test_any_json_is_either_refused_or_can_be_stored(random):
     desk = Desk()
     desk.add_in("review")
-    for action in list(c.ACTIONS) * 3:
-        names = [field.alias for field in c.ACTIONS[action].command.model_fields.values()]
+    for action in list(ACTIONS) * 3:
+        names = [field.alias for field in ACTIONS[action].command.model_fields.values()]
         value = random.choice(ODD)
         fields = good_fields(action) | {random.choice(names): random.choice((value, [value], [{"title": value}]))}
         with suppress(Refusal):

@@ -7,6 +7,7 @@ import pytest
 
 from dsh_queue.actors.rules import commands as c
 from dsh_queue.actors.rules import limits, starting
+from dsh_queue.actors.rules.actions import parse_command
 from dsh_queue.actors.rules.answers import need_answered_by
 from dsh_queue.actors.rules.change import NO_CHANGE
 from dsh_queue.actors.rules.deciding import decide
@@ -177,7 +178,7 @@ BOTH = {"id": "many", "selected": ["red", "blue"]}
     ],
 )
 def test_an_answer_must_fit_what_was_asked(need_id, fields, complaint):
-    answer = c.parse_command("answer", {"id": "todo-1", "needId": need_id, **fields})
+    answer = parse_command("answer", {"id": "todo-1", "needId": need_id, **fields})
     if complaint:
         with pytest.raises(Refusal, match=complaint):
             need_answered_by(answer, NEEDS)

@@ -1,0 +1,42 @@
+"""The one table that `POST api`, `v1/` and the OpenAPI document are all served from."""
+
+from typing import Any
+
+from dsh_queue.actors.rules import commands as c
+from dsh_queue.actors.rules import limits
+from dsh_queue.actors.rules.record import record
+from dsh_queue.actors.rules.refusal import Refusal
+
+
+@record
+class Action:
+    command: type[c.Command]
+    reply: type[c.Done]
+
+
+ACTIONS: dict[str, Action] = {
+    "create": Action(command=c.Create, reply=c.TodoReply),
+    "createMany": Action(command=c.CreateMany, reply=c.TodosReply),
+    "patch": Action(command=c.Patch, reply=c.TodoReply),
+    "remove": Action(command=c.Remove, reply=c.Done),
+    "accept": Action(command=c.Accept, reply=c.TodoReply),
+    "sendBack": Action(command=c.SendBack, reply=c.TodoReply),
+    "run": Action(command=c.Requeue, reply=c.TodoReply),
+    "move": Action(command=c.Move, reply=c.TodoReply),
+    "stop": Action(command=c.Stop, reply=c.TodoReply),
+    "answer": Action(command=c.Answer, reply=c.Done),
+    "clearAccepted": Action(command=c.ClearAccepted, reply=c.ClearedReply),
+    "release": Action(command=c.Release, reply=c.ReleasedReply),
+    "pause": Action(command=c.Pause, reply=c.Done),
+    "resume": Action(command=c.Resume, reply=c.Done),
+    "configure": Action(command=c.Configure, reply=c.SettingsReply),
+    "dismissNotice": Action(command=c.DismissNotice, reply=c.Done),
+}
+
+
+def parse_command(action: object, data: dict[str, Any]) -> c.Command:
+    if not isinstance(action, str) or action not in ACTIONS:
+        raise Refusal("unknown-action", f"action must be one of: {', '.join(ACTIONS)}")
+    if len(data) > limits.FIELDS:
+        raise Refusal("too-many", f"the request has {len(data):,} fields; the limit is {limits.FIELDS}")
+    return c.validate(ACTIONS[action].command, {key: value for key, value in data.items() if key != "action"})
