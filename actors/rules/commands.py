@@ -1,6 +1,5 @@
 """Everything that can be asked of the board, and what it answers."""
 
-from contextlib import suppress
 from typing import Annotated, Literal, Self, TypeVar, get_args
 
 from pydantic import (
@@ -161,10 +160,14 @@ class WindowInput(Input):
     @classmethod
     def _exactly_this_shape(cls, given: object, check: ModelWrapValidatorHandler[Self]) -> Self:
         """A fourth key, such as days of the week, is refused: ignoring it would start todos at the wrong time."""
-        with suppress(ValidationError):
-            if isinstance(given, dict) and len(given) == len(cls.model_fields):
+        cause = ""
+        if isinstance(given, dict) and len(given) == len(cls.model_fields):
+            try:
                 return check(given)
-        raise PydanticCustomError("invalid", _WINDOW_SHAPE)
+            except ValidationError as error:
+                first = error.errors()[0]
+                cause = f"{first['loc'][0]} {first['msg']}. A window " if first["type"] == "invalid" else ""
+        raise PydanticCustomError("invalid", cause + _WINDOW_SHAPE)
 
 
 class Configure(ScopedCommand):

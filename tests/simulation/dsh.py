@@ -123,6 +123,7 @@ class SimulatedDsh:
         scope = trio.CancelScope()
         self._tasks[scope] = None
         self._nursery.start_soon(until_killed)
+        return scope
 
     def open(self, session_id, directory, **more):
         agent = self.agents[session_id] = Agent(self, session_id, directory, **more)

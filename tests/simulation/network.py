@@ -52,9 +52,11 @@ class Network:
             except Refused as refusal:
                 answer.append(refusal)
 
-        if self._dsh.is_up and not (is_lost and self._random.random() < 0.3):
-            self._dsh.spawn(arrive)
+        sets_off = self._dsh.is_up and not (is_lost and self._random.random() < 0.3)
+        journey = self._dsh.spawn(arrive) if sets_off else None
         await trio.sleep(self._random.uniform(0, delay) if is_lost else delay + self._random.uniform(0.001, 0.02))
+        while journey and not (is_lost or answer or journey.cancel_called):  # a real clock keeps no such order
+            await trio.sleep(0.001)
         if is_lost or not answer or not self._dsh.is_up:
             raise Unreachable("No answer came.")
         if isinstance(answer[0], Refused):

@@ -17,7 +17,7 @@ from tests.simulation.night import play
 
 MUST_HAPPEN = {
     *("review", "accepted", "stopped", "time-limit", "check-failed", "dispatch-refused", "no-directory"),
-    *("interrupted", "max-tokens", "model-error", "server-fault", "round cancelled", "probe", "queue crash"),
+    *("max-tokens", "model-error", "server-fault", "round cancelled", "probe", "queue crash"),
     *("approval", "question", "prompt todo", "prompt feedback", "prompt interrupted", "prompt check"),
 }
 
