@@ -110,7 +110,12 @@ class HttpTransport:
     async def get(self, endpoint: str, query: Json) -> Any:
         return await self._api(f"{endpoint}?{urlencode(query)}")
 
+    def _require_address(self) -> None:
+        if not self._link.url:
+            raise Unreachable("Waiting for DSH to start.")
+
     async def _request(self, path: str, body: bytes | None = None) -> httpcore.Response:
+        self._require_address()
         headers = {
             "cookie": self._link.cookie,
             "content-type": "application/json",
@@ -134,8 +139,7 @@ class HttpTransport:
         raise Refused("unreadable", f"DSH's answer to {endpoint} is not JSON (HTTP {response.status})")
 
     async def _log_in(self) -> None:
-        if not self._link.url:
-            raise Unreachable("Waiting for DSH to start.")
+        self._require_address()
         self._logged_out = False
         if self._token:  # a stale token is no loss while the cookie it once bought is good
             response = await self._request(f"?{urlencode({'token': self._token})}")

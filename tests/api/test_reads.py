@@ -17,6 +17,7 @@ from dsh_queue.api.guard import Guard
 from dsh_queue.api.home import PREFIX
 from dsh_queue.api.markdown import render_markdown
 from dsh_queue.api.openapi import OPERATIONS, document
+from tests.support import Service
 
 
 def test_pages_of_a_long_list_add_up_to_it_in_board_order(board, tmp_path):
@@ -113,3 +114,9 @@ def test_the_manual_names_every_action_input_code_and_hold():
 )
 def test_a_reply_cannot_run_load_or_style_anything(markdown, html):
     assert render_markdown(markdown) == html
+
+
+def test_choices_are_offered_before_any_dsh_is_known(tmp_path):
+    with Service(tmp_path / "home") as service:
+        choices = service.get("v1/choices")["choices"]
+    assert (choices["defaultDirectory"], choices["permissions"]) == (str(tmp_path), [])
