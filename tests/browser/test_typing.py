@@ -66,6 +66,7 @@ def test_a_draft_survives_updates_a_reconnect_a_failed_submit_and_a_reload(visit
     project.mkdir()
     board.page.keyboard.press("Enter")
     expect(board.titles).to_have_text(["Old", "News", "half done"])
+    expect(board.composer).to_have_value("")  # the card can arrive before the answer, which is what ends the draft
     board.page.reload()
     expect(board.composer).to_have_value("")
 
