@@ -8,6 +8,7 @@ up a round that a crash left at any point.
 import logging
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 
 import trio
 
@@ -37,6 +38,17 @@ class RunStirred:
     pass
 
 
+class Delivery(Enum):
+    """What the run knows of its latest prompt."""
+
+    UNSENT = auto()
+    """DSH does not have it, so there is no need to look for it."""
+    IN_DOUBT = auto()
+    """It may still be on its way, so a log that lacks it proves nothing yet."""
+    SETTLED = auto()
+    """It is in the log, or never will be."""
+
+
 class Run:
     def __init__(self, key: str, round_: Round, near: Neighbours, queue: Signals[RunStirred], *, is_new: bool) -> None:
         self.round = round_
@@ -44,13 +56,13 @@ class Run:
         self.watch = Watch(round_, near.dsh, "starting" if is_new else "prompted", lambda: queue.signal(RunStirred()))
         self._key, self._near, self._dsh = key, near, near.dsh
         self._presence = self.watch.presence
-        self._unsent = is_new
-        """The latest prompt was saved by this task and has not left it, so there is no need to look for it."""
-        self._in_doubt = not is_new
-        """The latest prompt may still be on its way to DSH."""
+        self._delivery = Delivery.UNSENT if is_new else Delivery.IN_DOUBT
         self._last_look: tuple[int, int] | None = None
+        """The presence's stamp when something was last expected of the session. Until it moves, reading is no use."""
         self._diff: DiffPart | None = None
+        """Fetched, and waiting to be saved with the round."""
         self._being_checked: Round | None = None
+        """The round's result while its check runs, for a stop to keep."""
         self._working = trio.CancelScope()
 
     def halt(self) -> None:
@@ -80,18 +92,18 @@ class Run:
             except Refused as refusal:
                 if await self._is_lost_soon(connection):
                     continue  # a DSH that is shutting down refuses everything
-                code = "dispatch-refused" if self._unsent else "outcome-unknown"
+                code = "dispatch-refused" if self._delivery is Delivery.UNSENT else "outcome-unknown"
                 return reading.failed(self.round, code, f"DSH refused: {refusal}")
             backoff.reset()
             if round_.outcome != "running":
                 return round_
             if round_ != self.round:
                 await self._save(round_)
-                self._unsent = True
+                self._delivery = Delivery.UNSENT
 
     async def _advance(self) -> Round:
         """Take the round one step. If the result differs, it has ended or has a new prompt."""
-        if self._unsent:
+        if self._delivery is Delivery.UNSENT:
             return await self._deliver()
         transcript, stalled = await self._read_when_quiet()
         if transcript is None and (self.watch.at_work or self.round.at_work):
@@ -103,10 +115,10 @@ class Run:
         match reading.judge(transcript, stalled=stalled):
             case Next.WAIT:
                 self._last_look = self._presence.value.stamp
-            case Next.DELIVER if self._in_doubt:
+            case Next.DELIVER if self._delivery is Delivery.IN_DOUBT:
                 await self._settle()
             case Next.DELIVER:
-                self._unsent = True
+                self._delivery = Delivery.UNSENT
             case Next.RESUME:
                 await self._dsh.withdraw(self.round.session_id, self.round.prompts[-1])
                 return reading.after_interruption(await self._absorb(transcript), transcript, self._near.world.new_id())
@@ -129,14 +141,14 @@ class Run:
             if round_.permission:
                 await dsh.set_permission(round_.session_id, round_.permission)
         self._last_look = (await self._until_alone()).stamp
-        self._unsent, self._in_doubt = False, True
+        self._delivery = Delivery.IN_DOUBT
         self.watch.enter("prompted")
         try:
             await dsh.prompt(round_.session_id, round_.prompts[-1])
         except Refused:
-            self._unsent = True
+            self._delivery = Delivery.UNSENT
             raise
-        self._in_doubt = False
+        self._delivery = Delivery.SETTLED
         log.info("%s: %s prompted (%s) in %s", self._key, round_.todo_id, round_.prompts[-1].kind, round_.session_id)
         return round_
 
@@ -156,7 +168,7 @@ class Run:
         if self._being_checked:  # our turns are over, so any that runs in the session now is the user's
             return self._being_checked
         halted, prompt = replace(self.round, outcome="stopped"), self.round.prompts[-1]
-        while not self._unsent:
+        while self._delivery is not Delivery.UNSENT:
             presence = await self._presence.until(lambda presence: presence.connection)
             try:
                 if presence.busy:
@@ -164,7 +176,7 @@ class Run:
                     await self._stirs_within(1, presence.stamp)
                     continue
                 transcript = await self._dsh.history.transcript(halted.session_id, prompt.request_id) or Transcript()
-                if transcript.prompt == "absent" and self._in_doubt:
+                if transcript.prompt == "absent" and self._delivery is Delivery.IN_DOUBT:
                     await self._settle()
                     continue
                 await self._dsh.withdraw(halted.session_id, prompt)
@@ -215,7 +227,7 @@ class Run:
 
     async def _settle(self) -> None:
         await trio.sleep(SETTLE_SECONDS)
-        self._in_doubt = False
+        self._delivery = Delivery.SETTLED
 
     async def _stirs_within(self, seconds: float, stamp: tuple[int, int]) -> bool:
         with trio.move_on_after(seconds):

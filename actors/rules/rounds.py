@@ -103,7 +103,7 @@ class Round:
     waited_ms: int = 0
     """The rest of the round: waiting for the user, for another session, or for DSH or this service to return."""
     at_work: bool = False
-    """The model has been seen to answer, so the round may have changed things."""
+    """The model has been seen to call a tool, or a finished turn holds an answer: things may have changed."""
     interruptions: int = 0
     outcome: Outcome = "running"
     """Set before `ended_at` when the round was halted and its session is still winding down."""
