@@ -4,9 +4,11 @@ import hmac
 import json
 import sys
 import threading
+import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import psutil
 import pytest
 
 from dsh_queue.api.bridge.install import install, uninstall
@@ -14,6 +16,7 @@ from tests.bridge.support import BOARD, UsersDsh, dsh_page
 from tests.support import eventually
 
 TOKEN = "the-services-token"
+SILENCE_SECONDS = 20
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +35,7 @@ def orphan(root, model):
 
 
 @contextmanager
-def listening_at_the_services_address(home, *, knows):
+def listening_at_the_services_address(home, *, knows, hangs=False):
     """A server that service.json points to. Yields the requests it gets, as (path, headers)."""
     requests, closing = [], threading.Event()
 
@@ -50,7 +53,7 @@ def listening_at_the_services_address(home, *, knows):
         def do_POST(self):
             requests.append((self.path, {}))
             self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n")
-            while not closing.wait(0.1):
+            while not closing.wait(None if hangs else 0.1):
                 self.wfile.write(b'{"role": "linked", "dshUrl": ""}\n')
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
@@ -94,6 +97,27 @@ def test_the_service_gets_its_own_token_and_none_of_dshs_credentials(orphan, roo
     assert headers["authorization"] == f"Bearer {TOKEN}"
     assert set(headers) == {"authorization", "accept", "host", "connection"}
     assert "set-cookie" not in answer.headers
+
+
+def test_dshs_own_stall_is_not_taken_for_the_services_silence(orphan, root):
+    """DSH loads much of itself at its first prompt, and hears nothing meanwhile. On a busy machine that takes long."""
+    with listening_at_the_services_address(root / "home", knows=TOKEN) as requests:
+        eventually(lambda: ("/bridge/hello", {}) in requests)
+        orphan.wait_for_health("linked")
+        process = psutil.Process(orphan.process.pid)
+        process.suspend()
+        try:
+            time.sleep(SILENCE_SECONDS + 1)
+        finally:
+            process.resume()
+        answer = orphan.http.get(f"{BOARD}api")
+        assert answer.status_code == 200, answer.text
+        assert requests.count(("/bridge/hello", {})) == 1
+
+
+def test_a_service_that_hangs_is_named_as_the_fault(orphan, root):
+    with listening_at_the_services_address(root / "home", knows=TOKEN, hangs=True):
+        orphan.wait_for_health("down", "stopped answering")
 
 
 def test_a_service_that_exits_is_tried_again_and_its_last_words_are_shown(orphan, root):

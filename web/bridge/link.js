@@ -8,7 +8,7 @@ import { Refused, Service } from "./service.js";
 const LOOK_AGAIN_MS = 400;
 const WAIT_STEP_MS = 100;
 /** The service sends a line every two seconds. */
-const SILENCE_MS = 20_000;
+const SILENT_SECONDS = 20;
 
 export class Link {
   /** @type {Health} */
@@ -69,14 +69,16 @@ export class Link {
    */
   async #visit(service, hello, unloaded) {
     const silence = new AbortController();
-    const watchdog = setTimeout(() => silence.abort(), SILENCE_MS).unref();
+    // Ticks are counted, not time: while DSH itself is stalled or asleep it hears nothing, and that is one tick.
+    let silentTicks = 0;
+    const watchdog = setInterval(() => ++silentTicks > SILENT_SECONDS && silence.abort(), 1000).unref();
     const greeting = { ...hello, wasGuest: this.#wasGuest };
     let detail = "";
     try {
       const heartbeats = await service.post("hello", greeting, AbortSignal.any([unloaded, silence.signal]));
       for await (const line of linesOf(heartbeats)) {
         const { role, dshUrl } = JSON.parse(line);
-        watchdog.refresh();
+        silentTicks = 0;
         if (this.#launcher) this.#launcher.failure = "";
         this.health = { state: role, detail: dshUrl };
         this.#wasGuest = role === "guest";
@@ -84,9 +86,9 @@ export class Link {
       }
     } catch (error) {
       if (error instanceof Refused) detail = error.message;
-      if (silence.signal.aborted) detail = "Its process has stopped answering.";
     }
-    clearTimeout(watchdog);
+    if (silence.signal.aborted) detail = "Its process has stopped answering.";
+    clearInterval(watchdog);
     this.#service = undefined;
     this.health = { state: "down", detail };
   }
