@@ -14,21 +14,27 @@ from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.storage.listing import Listing, excerpt
 
 _SPACE = r"[ \t\u3000]"
-_BOX = rf"(?:\[{_SPACE}?[xX✓✔√]?{_SPACE}?\](?![(\[:])|[☐□⬜☑☒✅✓✔]\ufe0f?)"
+_HAN = r"[\u4e00-\u9fff]"
+_BOX = rf"(?:[\[【]{_SPACE}?[-/xX✓✔√]?{_SPACE}?[\]】](?![(\[:])|[☐□⬜☑☒✅✓✔]\ufe0f?)"
 _BULLET = "|".join(
     [
-        rf"[-*+–—](?={_SPACE}|$|{_BOX})",
-        r"[•·◦▪▫‣⁃∙●○■◆・\uf0b7]",  # the last is Word's bullet
-        rf"\d{{1,9}}[.)](?={_SPACE}|$|[\u4e00-\u9fff])",
+        rf"[-*+–—－](?={_SPACE}|$|{_BOX})",
+        rf"[-－](?={_HAN})",
+        r"[•·◦▪▫‣⁃∙●○■◆・①-⑳\uf0b7]",  # the last is Word's bullet
+        rf"\d{{1,9}}[.)](?={_SPACE}|$|{_HAN}|[A-Z][a-z])",
         r"\d{1,9}[、．）](?!\d)",
         r"[(（]\d{1,3}[)）]",
+        r"[一二三四五六七八九十]{1,3}、",
     ]
 )
 _RULER = rf"(?:[-*_=]{_SPACE}*){{3,}}+$"
 _ITEM = re.compile(
     rf"^(?P<indent>{_SPACE}*+)(?!{_RULER})(?:{_BULLET}|(?={_BOX})){_SPACE}*+(?P<box>{_BOX})?(?P<text>.*)", re.MULTILINE
 )
-_TICK = re.compile("[xX✓✔√☑☒✅]")
+_TICK = re.compile("[-xX✓✔√☑☒✅]")  # "[-]" is how note-taking apps write "cancelled"
+_STRUCK_OUT = re.compile(r"~~[^~]+~~")
+_BOLD = re.compile(r"\*\*[^*]+\*\*")
+_UNDERLINE = re.compile(r"={3,}|-{3,}")
 _HEADING = re.compile(rf"{_SPACE}*+(?:#{{1,6}}(?:{_SPACE}|$)|{_RULER})")
 _FRONT_MATTER = re.compile(r"---\n\w[\w-]*:.*?\n---$", re.DOTALL | re.MULTILINE)
 _INDENT = re.compile(rf"{_SPACE}*")
@@ -57,12 +63,23 @@ def refuse_if_mostly_plain(text: str) -> None:
 
 def read_lines(text: str) -> Listing:
     listing = Listing()
-    for number, line in enumerate(_lines(text), start=1):
+    filled = [(number, line) for number, line in enumerate(_lines(text), start=1) if line]
+    # Further down, a row of dashes more likely parts two groups than underlines the todo above it.
+    underlined = filled[0][0] if len(filled) > 1 and _UNDERLINE.fullmatch(filled[1][1]) else None
+    margin = min((_indent(line) for _, line in filled if not _is_caption(line)), default=0)
+    for number, line in filled:
         item = _ITEM.match(line)
+        title = item["text"] if item else line
         if item and _is_ticked(item):
-            listing.remark(number, f"ticked, so skipped: {excerpt(item['text'])}")
-        elif (title := item["text"] if item else line).strip() and not _HEADING.match(line):
+            listing.remark(number, f"ticked, so skipped: {excerpt(title)}")
+        elif not title or re.match(_RULER, line.lstrip()):
+            continue
+        elif not item and (number == underlined or _is_caption(line)):
+            listing.remark(number, f"a heading, so skipped: {excerpt(line)}")
+        else:
             listing.add(number, title)
+            if _indent(line) > margin:
+                listing.remark(number, f"indented, but its own todo, since only bullets have notes: {excerpt(line)}")
     return listing
 
 
@@ -89,6 +106,9 @@ def _add_item(listing: Listing, number: int, item: re.Match[str], below: list[st
     if below and _is_flush(below[-1]) and _is_caption(below[-1]):
         listing.remark(number + len(below), f"not a list item, so skipped: {excerpt(below[-1])}")
         below = below[:-1]
+    for place, line in enumerate(below, start=number + 1):
+        if item["text"] and _is_flush(line):  # it may as well be a todo whose bullet was forgotten
+            listing.remark(place, f"has no bullet, so it is in the note of the item above: {excerpt(line)}")
     title, note = item["text"], textwrap.dedent("\n".join(map(_with_plain_indent, below)))
     if not title.strip():
         title, _, note = note.strip().partition("\n")
@@ -135,7 +155,11 @@ def _with_plain_indent(line: str) -> str:
 
 
 def _is_ticked(item: re.Match[str]) -> bool:
-    return bool(_TICK.search(item["box"] or ""))
+    return bool(_TICK.search(item["box"] or "") or _STRUCK_OUT.fullmatch(item["text"]))
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def _is_flush(line: str) -> bool:
@@ -143,4 +167,4 @@ def _is_flush(line: str) -> bool:
 
 
 def _is_caption(line: str) -> bool:
-    return bool(_HEADING.match(line)) or line.rstrip("* \t").endswith((":", "："))
+    return bool(_HEADING.match(line) or _BOLD.fullmatch(line)) or line.rstrip("* \t").endswith((":", "："))

@@ -19,14 +19,22 @@ _SUFFIXES: dict[str, Format] = {
 _MOST_LINES = 500_000
 # A whole list in a code block, as it is copied from a chat.
 _FENCED = re.compile(r"(?P<above>\s*+)```+\w* *(?P<inside>\n.*)\n```+", re.DOTALL)
-_JSON_START = re.compile(r'\s*+(\[\s*+)?\{\s*+"')
+_JSON_START = re.compile(r'\s*+(?:[\[{]\s*+){1,2}"')
+# A byte-order mark lands in the middle when files are joined, and web pages hide zero-width spaces in copied text.
+_UNSEEN = re.compile("^[\ufeff\u200b]+", re.MULTILINE)
+_NOT_PLAIN = {
+    "this is rich text. Save it as plain text": re.compile(r"\A\{\\rtf"),
+    'a code block is not a todo. Begin every todo with "- ", and indent the block under its own': re.compile(
+        r"^ *+```+\w* *$", re.MULTILINE
+    ),
+}
 
 
 def decode(data: bytes) -> str:
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
+        line = len(error.object[: error.end].splitlines())
         raise Refusal("bad-file", f'line {line}: the file is not UTF-8. Save it as "UTF-8" or "CSV UTF-8"') from None
 
 
@@ -43,9 +51,12 @@ def format_of(text: str, file_name: str = "") -> Format:
     # A cell may hold a list, and an item may mention "title, note", so the one that begins first decides.
     if table and (not first_item or table < first_item):
         return "csv"
-    if first_item and not named:
+    if not first_item:
+        _refuse_unless_plain(text)
+        return "text"
+    if not named:
         markdown_list.refuse_if_mostly_plain(text)
-    return "markdown" if first_item else "text"
+    return "markdown"
 
 
 def parse_list(text: str, list_format: ListFormat) -> Listing:
@@ -57,9 +68,20 @@ def parse_list(text: str, list_format: ListFormat) -> Listing:
     return listing
 
 
+def _refuse_unless_plain(text: str) -> None:
+    """Any text can be read as one todo a line, so what is plainly something else has to be turned away here."""
+    way_out = "or import with --format text"
+    for complaint, sign in _NOT_PLAIN.items():
+        if found := sign.search(text):
+            line = text.count("\n", 0, found.start()) + 1
+            raise Refusal("bad-file", f"line {line}: {complaint}; {way_out}")
+    if table := csv_list.untitled_table_line(text):
+        raise Refusal("bad-file", f"line {table}: this table has {csv_list.NO_TITLE}; {way_out}")
+
+
 def _tidy(text: str) -> str:
     """Take off what copying and pasting adds. Every line keeps its number."""
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").replace("\u00a0", " ")
+    text = _UNSEEN.sub("", text.replace("\r\n", "\n").replace("\r", "\n").replace("\u00a0", " "))
     if text.count("\n") > _MOST_LINES:
         raise Refusal("too-many", f"a list may have {_MOST_LINES:,} lines at most")
     fenced = _FENCED.fullmatch(text.rstrip())

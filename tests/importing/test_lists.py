@@ -54,7 +54,12 @@ def test_the_way_a_file_was_saved_changes_nothing(clean, saved):
 
 
 @pytest.mark.parametrize(
-    "bullet", ["* ", "+ ", "• ", "•", "– ", "\uf0b7\t", "1. ", "12) ", "1、", "（1）", "- [ ] ", "-[] ", "[ ] ", "☐ "]
+    "bullet",
+    [
+        *["* ", "+ ", "• ", "•", "– ", "－ ", "\uf0b7\t", "\u200b- ", "\ufeff- "],
+        *["1. ", "1.", "12) ", "1、", "（1）", "①", "十二、"],
+        *["- [ ] ", "-[] ", "[ ] ", "- [/] ", "【 】", "☐ "],
+    ],
 )
 def test_any_bullet_makes_an_item(bullet):
     assert read(f"{bullet}Fix the login test\n  It fails on CI.\n  - try twice\n{bullet}整理文档") == TODOS
@@ -69,11 +74,21 @@ def test_a_list_may_be_indented_as_a_whole():
     assert read("# Tonight\n\n    - One\n      more\n    - Two") == [("One", "more"), ("Two", "")]
 
 
-@pytest.mark.parametrize("ticked", ["- [x] ", "* [X] ", "1. [x] ", "- [✓] ", "☑ ", "- ✅ "])
+@pytest.mark.parametrize("ticked", ["- [x] ", "* [X] ", "1. [x] ", "- [✓] ", "☑ ", "- ✅ ", "- [-] ", "【√】"])
 def test_a_ticked_item_is_skipped_with_its_note(ticked):
     found = listing(f"- [ ] Open\n{ticked}Done\n  - [ ] part of it\n- [ ] Open too")
     assert [(todo.title, todo.line) for todo in found.todos] == [("Open", 1), ("Open too", 4)]
     assert found.remarks == ["line 2: ticked, so skipped: Done"]
+
+
+def test_a_struck_out_item_is_skipped_but_not_one_that_is_corrected():
+    assert titles("- ~~Done~~\n- Use ~~npm~~ pnpm") == ["Use ~~npm~~ pnpm"]
+
+
+def test_a_line_that_may_have_lost_its_bullet_is_reported():
+    assert listing("- One\nTwo\n- Three").remarks == [
+        "line 2: has no bullet, so it is in the note of the item above: Two"
+    ]
 
 
 def test_headings_and_front_matter_are_skipped_and_prose_is_reported():
@@ -104,6 +119,18 @@ def test_plain_text_is_one_todo_a_line():
     assert titles("# Tonight\n" + "\n\n  ".join(lines)) == lines
 
 
+@pytest.mark.parametrize("heading", ["# Tonight", "Tonight:", "今晚：", "**Tonight**", "Tonight\n======="])
+def test_a_heading_in_plain_text_is_skipped_and_reported(heading):
+    found = listing(f"{heading}\nOne\n---\nTwo")
+    assert [todo.title for todo in found.todos] == ["One", "Two"]
+    assert found.remarks == [f"line 1: a heading, so skipped: {heading.splitlines()[0]}"]
+
+
+def test_an_indented_line_in_plain_text_is_reported_unless_all_are():
+    assert listing("One\n  Two").remarks == ["line 2: indented, but its own todo, since only bullets have notes: Two"]
+    assert listing("Tonight:\n  One\n  Two").remarks == ["line 1: a heading, so skipped: Tonight:"]
+
+
 def test_an_item_that_mentions_columns_is_not_a_header():
     assert titles("- add id, title, note\n- drop a, b, c") == ["add id, title, note", "drop a, b, c"]
 
@@ -125,6 +152,9 @@ def test_a_stray_bullet_in_plain_text_is_asked_about():
         'Title,,,\n,,,\n"title", "note", workspace , queue\n"One", "more", /srv/a , global\n',
         ",title,note,workspace,queue,owner,\n,One,more,/srv/a,global,me,\n",
         "标题,备注,目录,队列\nOne,more,/srv/a,global\n",
+        "标题，备注，目录，队列\nOne，more，/srv/a，global\n",
+        "title,note,workspace,queue\n\ufeffTitle,Note,Workspace,Queue\nOne,more,/srv/a,global\n",
+        "**Title** | Note | Workspace | Queue\n-|-|-|-\nOne | more | /srv/a | global\n\nThat is all.\n",
         "| Title | Note | Workspace | Queue |\n|---|:--|---|---|\n| One | more | /srv/a | global |\n",
     ],
 )
@@ -135,6 +165,10 @@ def test_tables_as_spreadsheets_save_them(text, name):
 
 def test_a_sheet_of_one_column_may_hold_commas():
     assert titles('Title\nOne, two; three\n"Say ""hi"""') == ["One, two; three", 'Say "hi"']
+
+
+def test_a_markdown_table_keeps_quotation_marks_and_escaped_bars():
+    assert read('| title | note |\n|--|--|\n| "Save" hangs | ps \\| less |') == [('"Save" hangs', "ps | less")]
 
 
 def test_columns_that_are_not_read_are_reported():
@@ -156,6 +190,13 @@ def test_columns_that_are_not_read_are_reported():
         ("title,Title\na,b", "", "bad-file", 'line 1: there is more than one "title" column'),
         ("task,owner\nOne,me", "a.csv", "bad-file", 'line 1: no "title" column'),
         ("note,queue\nOne,global", "", "bad-file", 'line 1: no "title" column'),
+        ("task,note\nOne,more", "", "bad-file", 'line 1: this table has no "title" column'),
+        ("Task\tOwner\nOne\tme", "", "bad-file", 'line 1: this table has no "title" column'),
+        ("Plan\n\n| Task | Owner |\n|--|--|\n| One | me |", "", "bad-file", 'line 3: this table has no "title"'),
+        ("title,note\nOne,a\nnote,title\nb,Two", "", "bad-file", "line 3: a second, different header"),
+        ("{\\rtf1\\ansi\nOne}", "", "bad-file", "line 1: this is rich text"),
+        ("One\n```py\nx = 1\n```\nTwo", "", "bad-file", "line 2: a code block is not a todo"),
+        ("One\r整理".encode("gbk"), "", "bad-file", "line 2: the file is not UTF-8"),
         ("- [x] Done", "", "bad-file", "no todos found; line 1: ticked"),
         ("", "", "bad-file", "no todos found"),
         ("One\n整理".encode("gbk"), "", "bad-file", "line 2: the file is not UTF-8"),
@@ -169,6 +210,11 @@ def test_columns_that_are_not_read_are_reported():
 def test_a_refusal_names_the_line(text, name, code, message):
     refusal = refusal_of(text, name)
     assert (refusal.code, refusal.message[: len(message)]) == (code, message)
+
+
+@pytest.mark.parametrize("text", ['{"todos": []}', '[\n  {"title": "One"}\n]', '["One", "Two"]'])
+def test_json_is_never_read_as_lines(text):
+    assert format_of(text) == "board"
 
 
 cells = st.text('ab ,;"|\t\n-中', max_size=12).map(str.strip)
