@@ -214,7 +214,9 @@ class Run:
             with suppress(Refusal):
                 await near.store.write(lambda ledger: endings.record(ledger, self._key, timed, diff, near.world.now()))
                 self.round, self._diff = round_, None
+                self.watch.note_unsaved(False)
                 return
+            self.watch.note_unsaved(True)
             await backoff.sleep()
 
     def _in_new_session(self) -> Round:

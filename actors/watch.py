@@ -25,6 +25,7 @@ class Watch:
         self.at_work = round_.at_work
         self._round, self._dsh, self._on_change = round_, dsh, on_change
         self._phase = phase
+        self._is_unsaved = False
         self._follower: Follower | None = None
         self._doing = Activity(kind="thinking")
         self._commands: dict[str, str] = {}
@@ -35,6 +36,11 @@ class Watch:
     def enter(self, phase: Phase) -> None:
         self._phase = phase
         self._changed()
+
+    def note_unsaved(self, is_unsaved: bool) -> None:
+        if is_unsaved != self._is_unsaved:
+            self._is_unsaved = is_unsaved
+            self._changed()
 
     def see(self, presence: Presence) -> None:
         self.presence.set(presence)
@@ -101,6 +107,8 @@ class Watch:
 
     def _activity(self) -> Activity:
         presence = self.presence.value
+        if self._is_unsaved:
+            return Activity(kind="storage")
         if self._phase == "checking":
             return Activity(kind="checking", detail=self._round.check[:160])
         if self._phase != "prompted":

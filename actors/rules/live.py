@@ -74,9 +74,19 @@ class Need:
 @record
 class Activity:
     kind: Literal[
-        "starting", "waiting", "thinking", "tool", "retrying", "background", "checking", "offline", "stopping"
+        "starting",
+        "waiting",
+        "thinking",
+        "tool",
+        "retrying",
+        "background",
+        "checking",
+        "offline",
+        "stopping",
+        "storage",
     ]
-    """`waiting` is for other sessions to leave the directory; `background` is for a subagent or the next goal round."""
+    """`waiting` is for other sessions to leave the directory; `background` is for a subagent or the next goal round;
+    `storage` is for a disk that will take the result."""
     detail: str = ""
 
 

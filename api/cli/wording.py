@@ -36,6 +36,7 @@ _HOLDS = {
     "storage": "the database cannot be written",
 }
 _ACTIVITIES = {
+    "storage": "waiting for disk space to save the result",
     "tool": "using",
     "waiting": "waiting for another session to leave",
     "background": "waiting for background work",

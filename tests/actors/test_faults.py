@@ -118,6 +118,7 @@ async def test_a_full_disk_refuses_writes_and_loses_no_result(desk, autojump_clo
     desk.machine.fill_disk()
     assert (await desk.stage.send("create", title="Refused", workspace="/a"))["code"] == "storage"
     assert await desk.state(running, scheduled, after=60) == ["running", "scheduled"]
+    assert (await desk.todo(running))["activity"]["kind"] == "storage"
 
     desk.machine.fill_disk(False)
     assert await desk.state(running, scheduled, after=60) == ["review", "review"]

@@ -127,6 +127,7 @@ export const en = {
     checking: "Running the check",
     offline: "Waiting for DSH to return",
     stopping: "Stopping",
+    storage: "Waiting for disk space to save the result",
   },
   errors: {
     stopped: "Stopped before it finished",

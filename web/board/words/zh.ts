@@ -98,6 +98,7 @@ export const zh: Words = {
     checking: "正在运行检查",
     offline: "等待 DSH 恢复",
     stopping: "正在停止",
+    storage: "等待磁盘空间以保存结果",
   },
   errors: {
     stopped: "未完成即被停止",
