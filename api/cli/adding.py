@@ -10,7 +10,7 @@ from dsh_queue.actors.rules.todo import Todo
 from dsh_queue.api.cli import options as o
 from dsh_queue.api.cli import wording
 from dsh_queue.api.cli.client import Client, read_as
-from dsh_queue.api.cli.reviewing import confirm
+from dsh_queue.api.cli.reviewing import carry_out
 from dsh_queue.api.cli.terminal import line, say, say_json
 from dsh_queue.api.cli.watching import wait_for
 
@@ -80,7 +80,7 @@ def edit(
     )
     if not changes:
         raise BadParameter("give something to change, such as --title")
-    confirm(client, "patch", [todo_id], "Changed", as_json, **changes)
+    carry_out(client, "patch", [todo_id], "Changed", as_json, **changes)
 
 
 def move(
@@ -97,9 +97,10 @@ def move(
         raise BadParameter("give one of --up, --down, --last and --before")
     client = Client(home)
     if up or down:
-        confirm(client, "move", [todo_id], "Moved", as_json, direction="up" if up else "down")
+        carry_out(client, "move", [todo_id], "Moved", as_json, direction="up" if up else "down")
     else:
-        confirm(client, "move", [todo_id], "Moved", as_json, before=None if before is None else client.find(before).id)
+        before_id = None if before is None else client.find(before).id
+        carry_out(client, "move", [todo_id], "Moved", as_json, before=before_id)
 
 
 def _details(

@@ -11,6 +11,7 @@ from typer import Exit
 from dsh_queue.actors.rules.diagnosis import Diagnosis
 from dsh_queue.actors.rules.record import record, to_dict
 from dsh_queue.actors.rules.refusal import Refusal
+from dsh_queue.actors.rules.views import TodoView
 from dsh_queue.api.cli import options as o
 from dsh_queue.api.cli import wording
 from dsh_queue.api.cli.actors import STUCK_MS
@@ -135,7 +136,9 @@ def _database(client: Client) -> Finding:
 
 def _board(client: Client, summary: Summary) -> Iterator[Finding]:
     queues = client.queues().values()
-    if any(queue.hold and queue.hold.reason == "storage" for queue in queues):
+    running = read_as(list[TodoView], client.todos(status="running")["todos"])
+    waits = [queue.hold.reason for queue in queues if queue.hold]
+    if "storage" in [*waits, *(todo.activity.kind for todo in running if todo.activity)]:
         yield _finding("database", "problem", "it cannot be written", f"Free some disk space in {client.home}.")
     paused = sum(queue.paused for queue in queues)
     if summary.board.paused or paused:

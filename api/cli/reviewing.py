@@ -15,7 +15,7 @@ from dsh_queue.api.cli.client import Client
 from dsh_queue.api.cli.terminal import say_refusal, say_result
 
 
-def confirm(client: Client, action: str, prefixes: Sequence[str], done: str, as_json: bool, **fields: object) -> None:
+def carry_out(client: Client, action: str, prefixes: Sequence[str], done: str, as_json: bool, **fields: object) -> None:
     """Carry out `action` on each todo, and say so. A mistyped id stops it before anything has changed."""
     todos = {todo.id: todo for todo in map(client.find, prefixes)}
     any_refused = False
@@ -34,7 +34,7 @@ def confirm(client: Client, action: str, prefixes: Sequence[str], done: str, as_
 
 def accept(ids: o.TodoIds, as_json: o.AsJson = False, home: o.Home = None) -> None:
     """Accept todos that are in review."""
-    confirm(Client(home), "accept", ids, "Accepted", as_json)
+    carry_out(Client(home), "accept", ids, "Accepted", as_json)
 
 
 def send_back(
@@ -44,22 +44,22 @@ def send_back(
     home: o.Home = None,
 ) -> None:
     """Return a todo to its session with feedback."""
-    confirm(Client(home), "sendBack", [todo_id], "Sent back", as_json, suggestion=o.text_or_stdin(" ".join(feedback)))
+    carry_out(Client(home), "sendBack", [todo_id], "Sent back", as_json, suggestion=o.text_or_stdin(" ".join(feedback)))
 
 
 def retry(ids: o.TodoIds, as_json: o.AsJson = False, home: o.Home = None) -> None:
     """Queue todos again, in their old places."""
-    confirm(Client(home), "run", ids, "Queued", as_json)
+    carry_out(Client(home), "run", ids, "Queued", as_json)
 
 
 def stop(ids: o.TodoIds, as_json: o.AsJson = False, home: o.Home = None) -> None:
     """Stop running todos."""
-    confirm(Client(home), "stop", ids, "Stopped", as_json)
+    carry_out(Client(home), "stop", ids, "Stopped", as_json)
 
 
 def remove(ids: o.TodoIds, as_json: o.AsJson = False, home: o.Home = None) -> None:
     """Delete todos, with their history."""
-    confirm(Client(home), "remove", ids, "Removed", as_json)
+    carry_out(Client(home), "remove", ids, "Removed", as_json)
 
 
 def answer(
@@ -82,12 +82,12 @@ def answer(
     need = _need_of(todo, need_id)
     if need.kind == "approval" and not answers:
         done = "Allowed" if allow else "Rejected"
-        confirm(
+        carry_out(
             client, "answer", [todo.id], done, as_json, needId=need.need_id, decision="allow" if allow else "reject"
         )
     elif answers and len(answers) == len(need.questions):
         given = list(map(as_answer, need.questions, answers))
-        confirm(client, "answer", [todo.id], "Answered", as_json, needId=need.need_id, answers=given)
+        carry_out(client, "answer", [todo.id], "Answered", as_json, needId=need.need_id, answers=given)
     else:
         wanted = (
             f"{wording.counted(len(need.questions), 'answer')}, in quotes" if need.questions else "--allow or --reject"

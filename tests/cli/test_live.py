@@ -6,6 +6,7 @@ import shlex
 import signal
 from dataclasses import replace
 
+import psutil
 import pytest
 
 from dsh_queue.actors.rules.diagnosis import Diagnosis
@@ -125,6 +126,22 @@ def test_doctor_passes_a_healthy_service_and_explains_a_refused_key(cli, model):
     assert "The board is on hold" in cli("list").stdout
     model.outage = None
     cli("resume")
+    cli.service.wait_for(todo_id, "review")
+
+
+def test_list_and_doctor_explain_a_result_that_the_disk_will_not_take(cli, model):
+    todo_id = cli.add("Unsaved @hold cli-disk")
+    eventually(lambda: model.calls_about("cli-disk"), "the model's request")
+    service = psutil.Process(cli.service.process.pid)
+    limits = service.rlimit(psutil.RLIMIT_FSIZE)
+    service.rlimit(psutil.RLIMIT_FSIZE, (1, limits[1]))
+    try:
+        model.release("cli-disk")
+        cli.service.wait_for(todo_id, lambda todo: todo["activity"]["kind"] == "storage")
+        assert "waiting for disk space" in cli("list").stdout
+        assert re.search(r"problem +database +it cannot be written", cli("doctor", exits=1).stdout)
+    finally:
+        service.rlimit(psutil.RLIMIT_FSIZE, limits)
     cli.service.wait_for(todo_id, "review")
 
 
