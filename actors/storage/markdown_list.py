@@ -34,6 +34,7 @@ _ITEM = re.compile(
 _TICK = re.compile("[-xX✓✔√☑☒✅]")  # "[-]" is how note-taking apps write "cancelled"
 _STRUCK_OUT = re.compile(r"~~[^~]+~~")
 _BOLD = re.compile(r"\*\*[^*]+\*\*")
+_EMOJI_AT_END = re.compile(r":[a-z0-9_+-]+:$")  # as chat apps copy one, such as ":tada:"
 _UNDERLINE = re.compile(r"={3,}|-{3,}")
 _HEADING = re.compile(rf"{_SPACE}*+(?:#{{1,6}}(?:{_SPACE}|$)|{_RULER})")
 _FRONT_MATTER = re.compile(r"---\n\w[\w-]*:.*?\n---$", re.DOTALL | re.MULTILINE)
@@ -66,6 +67,8 @@ def read_lines(text: str) -> Listing:
     filled = [(number, line) for number, line in enumerate(_lines(text), start=1) if line]
     # Further down, a row of dashes more likely parts two groups than underlines the todo above it.
     underlined = filled[0][0] if len(filled) > 1 and _UNDERLINE.fullmatch(filled[1][1]) else None
+    # With nothing below to head, a line that is bold or ends in a colon is a todo like any other.
+    last = filled[-1][0] if filled and not _HEADING.match(filled[-1][1]) else None
     margin = min((_indent(line) for _, line in filled if not _is_caption(line)), default=0)
     for number, line in filled:
         item = _ITEM.match(line)
@@ -74,7 +77,7 @@ def read_lines(text: str) -> Listing:
             listing.remark(number, f"ticked, so skipped: {excerpt(title)}")
         elif not title or re.match(_RULER, line.lstrip()):
             continue
-        elif not item and (number == underlined or _is_caption(line)):
+        elif not item and (number == underlined or _is_caption(line)) and number != last:
             listing.remark(number, f"a heading, so skipped: {excerpt(line)}")
         else:
             listing.add(number, title)
@@ -167,4 +170,5 @@ def _is_flush(line: str) -> bool:
 
 
 def _is_caption(line: str) -> bool:
-    return bool(_HEADING.match(line) or _BOLD.fullmatch(line)) or line.rstrip("* \t").endswith((":", "："))
+    introduces = line.rstrip("* \t").endswith((":", "：")) and not _EMOJI_AT_END.search(line)
+    return bool(introduces or _HEADING.match(line) or _BOLD.fullmatch(line))

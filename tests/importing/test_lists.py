@@ -126,6 +126,28 @@ def test_a_heading_in_plain_text_is_skipped_and_reported(heading):
     assert found.remarks == [f"line 1: a heading, so skipped: {heading.splitlines()[0]}"]
 
 
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Ship it :tada:", "Two"],
+        ["Merge :+1:", "Two"],
+        ["Fix the crash on a label that ends in :"],
+        ["One", "**Fix the login**"],
+    ],
+)
+def test_a_line_that_only_looks_like_a_heading_is_a_todo(lines):
+    found = listing("\n".join(lines))
+    assert ([todo.title for todo in found.todos], found.remarks) == (lines, [])
+
+
+def test_a_marked_heading_is_skipped_even_on_the_last_line():
+    assert titles("One\n# Tomorrow") == ["One"]
+
+
+def test_a_line_that_ends_in_an_emoji_stays_in_the_note_above():
+    assert [todo.note for todo in listing("- One\nthen ship it :tada:\n- Two").todos] == ["then ship it :tada:", ""]
+
+
 def test_an_indented_line_in_plain_text_is_reported_unless_all_are():
     assert listing("One\n  Two").remarks == ["line 2: indented, but its own todo, since only bullets have notes: Two"]
     assert listing("Tonight:\n  One\n  Two").remarks == ["line 1: a heading, so skipped: Tonight:"]
