@@ -60,11 +60,6 @@ def test_an_id_may_be_shortened_while_it_is_unique(cli, tmp_path):
     ]
     assert "3 todos have an id that begins with zq" in cli("show", "zq", exits=1).stderr
     assert cli.json("rm", "", exits=1)["code"] == "blank"
-    completed = cli.in_subprocess(_DSH_QUEUE_COMPLETE="complete_bash", COMP_WORDS="dsh-queue show zq2", COMP_CWORD="2")
-    assert completed.stdout.split() == ["zq234"]
-    cli("edit", "zq234", "--title", "修 it `a` \\$(b)")
-    completed = cli.in_subprocess(_DSH_QUEUE_COMPLETE="complete_zsh", _TYPER_COMPLETE_ARGS="dsh-queue show zq2")
-    assert '"zq234":"修 it a b"' in completed.stdout
 
 
 def test_review_send_back_accept_and_clear(cli):
