@@ -34,7 +34,7 @@ _ITEM = re.compile(
 _TICK = re.compile("[-xX✓✔√☑☒✅]")  # "[-]" is how note-taking apps write "cancelled"
 _STRUCK_OUT = re.compile(r"~~[^~]+~~")
 _BOLD = re.compile(r"\*\*[^*]+\*\*")
-_EMOJI_AT_END = re.compile(r":[a-z0-9_+-]+:$")  # as chat apps copy one, such as ":tada:"
+_EMOJI_AT_END = re.compile(r"(?<![A-Za-z0-9]):[a-z0-9_+-]+:$")  # ":tada:" from a chat app, but not "22:00:"
 _UNDERLINE = re.compile(r"={3,}|-{3,}")
 _HEADING = re.compile(rf"{_SPACE}*+(?:#{{1,6}}(?:{_SPACE}|$)|{_RULER})")
 _FRONT_MATTER = re.compile(r"---\n\w[\w-]*:.*?\n---$", re.DOTALL | re.MULTILINE)

@@ -131,6 +131,7 @@ def test_a_heading_in_plain_text_is_skipped_and_reported(heading):
     [
         ["Ship it :tada:", "Two"],
         ["Merge :+1:", "Two"],
+        ["发布:tada::100:", "Two"],
         ["Fix the crash on a label that ends in :"],
         ["One", "**Fix the login**"],
     ],
@@ -138,6 +139,14 @@ def test_a_heading_in_plain_text_is_skipped_and_reported(heading):
 def test_a_line_that_only_looks_like_a_heading_is_a_todo(lines):
     found = listing("\n".join(lines))
     assert ([todo.title for todo in found.todos], found.remarks) == (lines, [])
+
+
+@pytest.mark.parametrize("heading", ["After 22:00:", "On localhost:8080:", "area:api:"])
+def test_a_heading_with_a_colon_inside_a_word_is_still_a_heading(heading):
+    found = listing(f"{heading}\nOne")
+    assert [todo.title for todo in found.todos] == ["One"]
+    assert found.remarks == [f"line 1: a heading, so skipped: {heading}"]
+    assert [todo.note for todo in listing(f"- One\n{heading}\n- Two").todos] == ["", ""]
 
 
 def test_a_marked_heading_is_skipped_even_on_the_last_line():
