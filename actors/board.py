@@ -10,12 +10,12 @@ from dsh_queue.actors.dsh.transport import Refused, Unreachable
 from dsh_queue.actors.neighbours import Neighbours
 from dsh_queue.actors.queue import Queue
 from dsh_queue.actors.rules import commands as c
-from dsh_queue.actors.rules import roster
-from dsh_queue.actors.rules.change import Change, Receipt
-from dsh_queue.actors.rules.deciding import decide
+from dsh_queue.actors.rules.handlers.dispatch import decide
+from dsh_queue.actors.rules.handlers.queue_commands import scope_of
+from dsh_queue.actors.rules.model.change import Change, Receipt
 from dsh_queue.actors.rules.record import Json, to_dict
 from dsh_queue.actors.rules.refusal import Refusal
-from dsh_queue.actors.rules.steering import scope_of
+from dsh_queue.actors.rules.scheduling import roster
 from dsh_queue.actors.runtime.actor import Actor, Crashed
 from dsh_queue.actors.runtime.mailbox import Ask, Reply, ask
 from dsh_queue.actors.store import Committed

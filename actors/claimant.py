@@ -2,7 +2,7 @@
 
 from dsh_queue.actors.neighbours import Neighbours
 from dsh_queue.actors.occupancy import Claimed, Told
-from dsh_queue.actors.rules.floor import Claim, Standing
+from dsh_queue.actors.rules.scheduling.leases import Claim, Standing
 from dsh_queue.actors.runtime.mailbox import Signals
 
 

@@ -8,17 +8,17 @@ from dataclasses import dataclass
 import trio
 
 from dsh_queue.actors.dsh.client import Dsh
-from dsh_queue.actors.machine import Machine
-from dsh_queue.actors.rules.ledger import Ledger
+from dsh_queue.actors.host.machine import Machine
 from dsh_queue.actors.rules.live import DshStatus, Live
-from dsh_queue.actors.rules.picture import Picture
-from dsh_queue.actors.rules.publication import Publication
+from dsh_queue.actors.rules.model.ledger import Ledger
 from dsh_queue.actors.rules.record import to_json
 from dsh_queue.actors.rules.refusal import Refusal
-from dsh_queue.actors.rules.views import TodoView
 from dsh_queue.actors.runtime.actor import Actor
 from dsh_queue.actors.runtime.mailbox import Ask, Mailbox, ask
 from dsh_queue.actors.store import Committed
+from dsh_queue.actors.views.changes import Publication
+from dsh_queue.actors.views.snapshot import Picture
+from dsh_queue.actors.views.wire import TodoView
 
 BACKLOG_FRAMES = 256
 BACKLOG_CHARACTERS = 4_000_000

@@ -10,10 +10,10 @@ from dsh_queue.actors.dsh.stream import KeyChanged
 from dsh_queue.actors.dsh.transport import Refused, Unreachable
 from dsh_queue.actors.neighbours import Neighbours
 from dsh_queue.actors.occupancy import Disconnected
-from dsh_queue.actors.rules import provider
-from dsh_queue.actors.rules.change import Change
 from dsh_queue.actors.rules.live import DshStatus
+from dsh_queue.actors.rules.model.change import Change
 from dsh_queue.actors.rules.refusal import Refusal
+from dsh_queue.actors.rules.scheduling import provider
 from dsh_queue.actors.runtime.actor import Actor, first_cause
 from dsh_queue.actors.runtime.timing import Backoff
 

@@ -5,10 +5,10 @@ from itertools import count
 
 from dsh_queue.actors.dsh.client import Dsh
 from dsh_queue.actors.feed import Feed
-from dsh_queue.actors.machine import Machine
+from dsh_queue.actors.host.machine import Machine
 from dsh_queue.actors.occupancy import Occupancy
-from dsh_queue.actors.rules.ledger import Ledger
-from dsh_queue.actors.rules.roster import Session
+from dsh_queue.actors.rules.model.ledger import Ledger
+from dsh_queue.actors.rules.scheduling.roster import Session
 from dsh_queue.actors.store import Store
 from dsh_queue.actors.webhook import Webhook
 

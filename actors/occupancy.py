@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from dsh_queue.actors.dsh.stream import Baseline
-from dsh_queue.actors.machine import Machine
-from dsh_queue.actors.rules.floor import Claim, Floor, Standing
-from dsh_queue.actors.rules.ledger import Ledger
-from dsh_queue.actors.rules.roster import Roster, SessionEvent
+from dsh_queue.actors.host.machine import Machine
+from dsh_queue.actors.rules.model.ledger import Ledger
+from dsh_queue.actors.rules.scheduling.leases import Claim, Floor, Standing
+from dsh_queue.actors.rules.scheduling.roster import Roster, SessionEvent
 from dsh_queue.actors.runtime.actor import Actor
 from dsh_queue.actors.runtime.mailbox import Signals
 from dsh_queue.actors.runtime.timing import alarm_in

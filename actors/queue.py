@@ -9,17 +9,18 @@ from dsh_queue.actors.feed import LiveChanged
 from dsh_queue.actors.neighbours import Neighbours
 from dsh_queue.actors.occupancy import Told
 from dsh_queue.actors.rules import commands as c
-from dsh_queue.actors.rules import endings, starting
-from dsh_queue.actors.rules.answers import need_answered_by
-from dsh_queue.actors.rules.change import Change
-from dsh_queue.actors.rules.deciding import decide
-from dsh_queue.actors.rules.floor import Granted, Presence
-from dsh_queue.actors.rules.ledger import Ledger
+from dsh_queue.actors.rules.handlers.answers import need_answered_by
+from dsh_queue.actors.rules.handlers.dispatch import decide
 from dsh_queue.actors.rules.live import Hold, Live, Need
+from dsh_queue.actors.rules.model.change import Change
+from dsh_queue.actors.rules.model.ledger import Ledger
 from dsh_queue.actors.rules.record import Millis
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.rounds import Round
-from dsh_queue.actors.run import Run, RunStirred
+from dsh_queue.actors.rules.run import outcomes
+from dsh_queue.actors.rules.scheduling import starting
+from dsh_queue.actors.rules.scheduling.leases import Granted, Presence
+from dsh_queue.actors.run.driver import Run, RunStirred
 from dsh_queue.actors.runtime.actor import Actor
 from dsh_queue.actors.runtime.mailbox import Ask
 from dsh_queue.actors.runtime.timing import alarm_in
@@ -142,9 +143,9 @@ class Queue(Actor[Message]):
         watch = (self._run or self._launch(is_new=False)).watch
         self._heed_halt()
         await self._claimant.want(round_.workspace, round_.session_id, probe=round_.probe)
-        if endings.has_progressed(round_, watch.at_work, watch.worked_ms):
+        if outcomes.has_progressed(round_, watch.at_work, watch.worked_ms):
             await self._write(
-                lambda ledger: endings.note_progress(
+                lambda ledger: outcomes.note_progress(
                     ledger, self.key, watch.at_work, watch.worked_ms, self._world.now()
                 )
             )

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
-from dsh_queue.actors.machine import Machine
-from dsh_queue.actors.rules.change import NO_CHANGE, Change, Decision
-from dsh_queue.actors.rules.ledger import Ledger, Touched
+from dsh_queue.actors.host.machine import Machine
+from dsh_queue.actors.rules.model.change import NO_CHANGE, Change, Decision
+from dsh_queue.actors.rules.model.ledger import Ledger, Touched
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.runtime.actor import Actor
 from dsh_queue.actors.runtime.mailbox import Ask, ask

@@ -12,26 +12,22 @@ from typing import Any
 import trio
 
 from dsh_queue.actors.board import Board, Submit
-from dsh_queue.actors.debugging import diagnose
 from dsh_queue.actors.dsh.client import Dsh
 from dsh_queue.actors.dsh.http_transport import HttpTransport
 from dsh_queue.actors.dsh.transport import Refused, Transport, Unreachable
 from dsh_queue.actors.feed import Feed, Subscription, TakePicture, ViewTodo
+from dsh_queue.actors.host.machine import LocalMachine, Machine
 from dsh_queue.actors.link import AddressGiven, Link
-from dsh_queue.actors.machine import LocalMachine, Machine
 from dsh_queue.actors.neighbours import Neighbours, World
 from dsh_queue.actors.occupancy import Occupancy
-from dsh_queue.actors.rules.change import Change
 from dsh_queue.actors.rules.commands import Command
-from dsh_queue.actors.rules.diagnosis import Diagnosis
 from dsh_queue.actors.rules.live import Choices
-from dsh_queue.actors.rules.picture import Picture
+from dsh_queue.actors.rules.model.change import Change
 from dsh_queue.actors.rules.record import Json
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.rounds import Diff, Overlap, Round, overlaps
 from dsh_queue.actors.rules.settings import BoardState
 from dsh_queue.actors.rules.todo import Todo, directory_of
-from dsh_queue.actors.rules.views import TodoView
 from dsh_queue.actors.runtime.actor import Actor
 from dsh_queue.actors.runtime.introspect import StallWatch
 from dsh_queue.actors.runtime.mailbox import ask
@@ -39,6 +35,10 @@ from dsh_queue.actors.storage.backups import back_up
 from dsh_queue.actors.storage.database import Database
 from dsh_queue.actors.storage.opening import DATABASE_FILE, open_board
 from dsh_queue.actors.store import Committed, Store
+from dsh_queue.actors.views.debugging import diagnose
+from dsh_queue.actors.views.diagnosis import Diagnosis
+from dsh_queue.actors.views.snapshot import Picture
+from dsh_queue.actors.views.wire import TodoView
 from dsh_queue.actors.webhook import Webhook
 
 __all__ = ["Subscription", "System", "open_system"]

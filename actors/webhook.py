@@ -7,15 +7,15 @@ from typing import Literal
 
 import trio
 
-from dsh_queue.actors.machine import Machine
-from dsh_queue.actors.rules.ledger import Ledger
+from dsh_queue.actors.host.machine import Machine
 from dsh_queue.actors.rules.live import Live, Need
-from dsh_queue.actors.rules.picture import counts_view, todo_view
+from dsh_queue.actors.rules.model.ledger import Ledger
 from dsh_queue.actors.rules.record import Millis, record, to_json
 from dsh_queue.actors.rules.settings import ProviderHold
-from dsh_queue.actors.rules.views import Counts, TodoView
 from dsh_queue.actors.runtime.actor import Actor
 from dsh_queue.actors.store import Committed
+from dsh_queue.actors.views.snapshot import counts_view, todo_view
+from dsh_queue.actors.views.wire import Counts, TodoView
 
 log = logging.getLogger(__name__)
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from pydantic import BaseModel, TypeAdapter
 from pydantic.json_schema import JsonSchemaMode
 
-from dsh_queue.actors.rules.actions import ACTIONS
-from dsh_queue.actors.rules.diagnosis import Diagnosis
+from dsh_queue.actors.rules.handlers.actions import ACTIONS
 from dsh_queue.actors.rules.record import Json, adapter
-from dsh_queue.actors.rules.views import SnapshotFrame, UpdateFrame, WholeBoard
 from dsh_queue.actors.storage.import_report import Imported
+from dsh_queue.actors.views.diagnosis import Diagnosis
+from dsh_queue.actors.views.wire import SnapshotFrame, UpdateFrame, WholeBoard
 from dsh_queue.api import replies as r
 from dsh_queue.api.transfer import ImportOptions, ParsedList, ParseList
 

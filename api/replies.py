@@ -4,14 +4,14 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from dsh_queue.actors.rules import fields as f
 from dsh_queue.actors.rules.commands import Done, Input
 from dsh_queue.actors.rules.live import Choices, DshStatus
+from dsh_queue.actors.rules.model import fields as f
 from dsh_queue.actors.rules.record import Millis, record
 from dsh_queue.actors.rules.refusal import Code
 from dsh_queue.actors.rules.rounds import Diff, Overlap, Round
 from dsh_queue.actors.rules.todo import Status, Todo
-from dsh_queue.actors.rules.views import BoardView, Counts, QueueView, TodoView
+from dsh_queue.actors.views.wire import BoardView, Counts, QueueView, TodoView
 
 LONGEST_PAGE = 1_000
 

@@ -14,8 +14,8 @@ from pathlib import Path
 import trio
 from quart import Blueprint, Response, request
 
-from dsh_queue.actors.rules import fields as f
 from dsh_queue.actors.rules.commands import Adopt, CreateMany, Done, Input, NewTodo, validate
+from dsh_queue.actors.rules.model import fields as f
 from dsh_queue.actors.rules.record import Millis, record
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.todo import QueueKind, Status, Todo

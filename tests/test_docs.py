@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from dsh_queue.actors.rules import lifecycle
+from dsh_queue.actors.rules.model import lifecycle
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

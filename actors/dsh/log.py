@@ -8,7 +8,7 @@ from dsh_queue.actors.dsh import wire
 from dsh_queue.actors.dsh.wire import Event, parse
 from dsh_queue.actors.rules.live import Activity
 from dsh_queue.actors.rules.rounds import Tokens
-from dsh_queue.actors.rules.transcript import Transcript, TurnEnd
+from dsh_queue.actors.rules.run.transcript import Transcript, TurnEnd
 
 ACTIVITY_CHARACTERS = 160
 

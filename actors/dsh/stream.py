@@ -9,10 +9,10 @@ from typing import Any
 from dsh_queue.actors.dsh import wire
 from dsh_queue.actors.dsh.transport import Refused, Socket, Transport, Unreachable
 from dsh_queue.actors.dsh.wire import parse
-from dsh_queue.actors.rules import roster
 from dsh_queue.actors.rules.live import Need, Option, Question
 from dsh_queue.actors.rules.record import Json
-from dsh_queue.actors.rules.roster import Session, SessionEvent
+from dsh_queue.actors.rules.scheduling import roster
+from dsh_queue.actors.rules.scheduling.roster import Session, SessionEvent
 
 log = logging.getLogger(__name__)
 

@@ -15,8 +15,8 @@ from pydantic import (
 )
 from pydantic_core import PydanticCustomError
 
-from dsh_queue.actors.rules import fields as f
-from dsh_queue.actors.rules import limits
+from dsh_queue.actors.rules.model import fields as f
+from dsh_queue.actors.rules.model import limits
 from dsh_queue.actors.rules.record import CAMEL_CASE, record
 from dsh_queue.actors.rules.refusal import Code, Refusal
 from dsh_queue.actors.rules.settings import BoardSettings, Notice, QueueSettings

@@ -13,7 +13,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from pydantic_core import to_json
 
-from dsh_queue.actors.rules import limits
+from dsh_queue.actors.rules.model import limits
 from dsh_queue.actors.rules.record import Json, Millis, to_dict
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.todo import Todo

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from operator import attrgetter
 from typing import TypeVar
 
-from dsh_queue.actors.rules.change import Change
+from dsh_queue.actors.rules.model.change import Change
 from dsh_queue.actors.rules.record import Millis, from_json, to_json
 from dsh_queue.actors.rules.rounds import Diff, Round
 from dsh_queue.actors.rules.settings import BoardState, QueueState

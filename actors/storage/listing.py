@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from dsh_queue.actors.rules import limits
 from dsh_queue.actors.rules.commands import NewTodo, validate
+from dsh_queue.actors.rules.model import limits
 from dsh_queue.actors.rules.record import record
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.todo import QueueKind

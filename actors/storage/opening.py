@@ -9,8 +9,8 @@ from pathlib import Path
 
 import filelock
 
-from dsh_queue.actors.rules.change import Change
-from dsh_queue.actors.rules.intake import outcome_unknown
+from dsh_queue.actors.rules.handlers.creation import outcome_unknown
+from dsh_queue.actors.rules.model.change import Change
 from dsh_queue.actors.rules.record import Millis
 from dsh_queue.actors.rules.settings import BoardState, Notice, QueueState
 from dsh_queue.actors.storage import backups, schema

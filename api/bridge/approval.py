@@ -6,7 +6,7 @@ from itertools import groupby
 
 from dsh_queue.actors.rules.commands import NewTodo
 from dsh_queue.actors.rules.record import record
-from dsh_queue.actors.rules.views import TodoView
+from dsh_queue.actors.views.wire import TodoView
 
 
 @record

@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Sequence
 
 from dsh_queue.actors.rules.todo import Todo
-from dsh_queue.actors.rules.views import Counts, TodoView
+from dsh_queue.actors.views.wire import Counts, TodoView
 from dsh_queue.api.bridge.approval import one_line, quoted
 
 LISTED = 50

@@ -12,8 +12,8 @@ from typing import cast
 import trio
 from quart import Blueprint, Response, current_app, request
 
-from dsh_queue.actors.rules import fields as f
 from dsh_queue.actors.rules.commands import Input, validate
+from dsh_queue.actors.rules.model import fields as f
 from dsh_queue.actors.rules.record import Json, to_dict
 from dsh_queue.actors.system import System
 from dsh_queue.api.bodies import json_object

@@ -6,8 +6,8 @@ from typing import Annotated
 from rich.text import Text
 from typer import Argument, Option
 
-from dsh_queue.actors.rules.diagnosis import ActorView, Diagnosis, DirectoryView, TaskView
 from dsh_queue.actors.rules.refusal import Refusal
+from dsh_queue.actors.views.diagnosis import ActorView, Diagnosis, DirectoryView, TaskView
 from dsh_queue.api.cli import options as o
 from dsh_queue.api.cli import wording
 from dsh_queue.api.cli.client import Client, read_as

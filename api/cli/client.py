@@ -15,7 +15,7 @@ from urllib.parse import quote, urlencode, urljoin, urlsplit
 from dsh_queue.actors.rules.live import DshStatus
 from dsh_queue.actors.rules.record import Json, Millis, adapter, record
 from dsh_queue.actors.rules.refusal import Refusal
-from dsh_queue.actors.rules.views import BoardView, Counts, QueueView, TodoView
+from dsh_queue.actors.views.wire import BoardView, Counts, QueueView, TodoView
 from dsh_queue.api.home import ServiceAddress, find_service, resolve_home
 
 T = TypeVar("T")

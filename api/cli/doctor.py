@@ -8,10 +8,10 @@ from typing import Literal
 from rich.text import Text
 from typer import Exit
 
-from dsh_queue.actors.rules.diagnosis import Diagnosis
 from dsh_queue.actors.rules.record import record, to_dict
 from dsh_queue.actors.rules.refusal import Refusal
-from dsh_queue.actors.rules.views import TodoView
+from dsh_queue.actors.views.diagnosis import Diagnosis
+from dsh_queue.actors.views.wire import TodoView
 from dsh_queue.api.cli import options as o
 from dsh_queue.api.cli import wording
 from dsh_queue.api.cli.actors import STUCK_MS

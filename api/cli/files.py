@@ -11,7 +11,7 @@ from typing import Annotated
 from rich.text import Text
 from typer import Argument, Option
 
-from dsh_queue.actors.rules import limits
+from dsh_queue.actors.rules.model import limits
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.todo import directory_of, queue_key_for
 from dsh_queue.actors.storage.import_report import Format, Imported

@@ -8,7 +8,7 @@ from rich.text import Text
 from typer import Argument, BadParameter, Option
 
 from dsh_queue.actors.rules.todo import Status
-from dsh_queue.actors.rules.views import BoardView, TodoView
+from dsh_queue.actors.views.wire import BoardView, TodoView
 from dsh_queue.api.cli import options as o
 from dsh_queue.api.cli import wording
 from dsh_queue.api.cli.client import Client, read_as

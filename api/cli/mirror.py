@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from dsh_queue.actors.rules.record import Json
-from dsh_queue.actors.rules.views import QueueView, SnapshotFrame, TodoView, UpdateFrame
+from dsh_queue.actors.views.wire import QueueView, SnapshotFrame, TodoView, UpdateFrame
 from dsh_queue.api.cli.client import Summary, read_as
 
 

@@ -12,7 +12,7 @@ from typing import Annotated, BinaryIO
 import typer
 from typer import Argument, Option
 
-from dsh_queue.actors.rules import limits
+from dsh_queue.actors.rules.model import limits
 from dsh_queue.actors.rules.record import Json, Millis
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.todo import GLOBAL_QUEUE, queue_key_for

@@ -8,7 +8,7 @@ from typer import Argument, BadParameter, Exit, Option
 from dsh_queue.actors.rules.live import Need, Question
 from dsh_queue.actors.rules.record import Json
 from dsh_queue.actors.rules.refusal import Refusal
-from dsh_queue.actors.rules.views import TodoView
+from dsh_queue.actors.views.wire import TodoView
 from dsh_queue.api.cli import options as o
 from dsh_queue.api.cli import wording
 from dsh_queue.api.cli.client import Client

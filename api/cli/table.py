@@ -6,7 +6,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from dsh_queue.actors.rules.record import Millis
-from dsh_queue.actors.rules.views import QueueView, TodoView
+from dsh_queue.actors.views.wire import QueueView, TodoView
 from dsh_queue.api.cli import wording
 from dsh_queue.api.cli.terminal import fitted, line
 

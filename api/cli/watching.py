@@ -11,7 +11,7 @@ from typer import BadParameter
 
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.rounds import Round
-from dsh_queue.actors.rules.views import QueueView, TodoView
+from dsh_queue.actors.views.wire import QueueView, TodoView
 from dsh_queue.api.cli import options as o
 from dsh_queue.api.cli import wording
 from dsh_queue.api.cli.client import Client, read_as

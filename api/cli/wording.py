@@ -9,7 +9,7 @@ from rich.text import Text
 from dsh_queue.actors.rules.live import Activity, Hold, Need
 from dsh_queue.actors.rules.record import Millis
 from dsh_queue.actors.rules.todo import directory_of
-from dsh_queue.actors.rules.views import Counts, QueueView, TodoView
+from dsh_queue.actors.views.wire import Counts, QueueView, TodoView
 from dsh_queue.api.cli.client import Summary
 from dsh_queue.api.cli.terminal import line
 

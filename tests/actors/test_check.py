@@ -7,7 +7,7 @@ import psutil
 import pytest
 import trio
 
-from dsh_queue.actors.check import OUTPUT_BYTES, run_check
+from dsh_queue.actors.host.check import OUTPUT_BYTES, run_check
 from tests.support import eventually, eventually_async
 
 AMPLE_MS = 90_000
@@ -89,7 +89,7 @@ async def test_a_daemon_that_keeps_the_output_open_does_not_keep_the_check(tmp_p
 
 
 def test_the_group_dies_with_a_service_that_is_killed_outright(tmp_path):
-    script = "import sys, trio, dsh_queue.actors.check as c; trio.run(c.run_check, sys.argv[1], '.', 600_000)"
+    script = "import sys, trio, dsh_queue.actors.host.check as c; trio.run(c.run_check, sys.argv[1], '.', 600_000)"
     with subprocess.Popen([sys.executable, "-c", script, f"{STUBBORN}; wait"], cwd=tmp_path) as service:
         try:
             assert not any(map(is_gone, eventually(lambda: pids_in(tmp_path))))

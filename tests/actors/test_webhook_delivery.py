@@ -7,8 +7,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from dsh_queue.actors import machine, webhook
-from dsh_queue.actors.machine import LocalMachine
+from dsh_queue.actors import webhook
+from dsh_queue.actors.host import machine
+from dsh_queue.actors.host.machine import LocalMachine
 from dsh_queue.actors.store import Committed
 from dsh_queue.actors.webhook import Webhook
 from tests.rules.desk import Desk

@@ -10,7 +10,7 @@ import trio
 
 from dsh_queue.actors.dsh.http_transport import HttpTransport
 from dsh_queue.actors.dsh.scripted_model import ScriptedModel
-from dsh_queue.actors.rules import prompts
+from dsh_queue.actors.rules.run import prompts
 from dsh_queue.actors.rules.todo import Todo
 from tests.bench.meters import median_ms, ratio
 from tests.simulation.crowd import make_directories

@@ -9,7 +9,7 @@ from dataclasses import replace
 import psutil
 import pytest
 
-from dsh_queue.actors.rules.diagnosis import Diagnosis
+from dsh_queue.actors.views.diagnosis import Diagnosis
 from dsh_queue.api.cli import terminal
 from dsh_queue.api.cli.actors import say_diagnosis
 from dsh_queue.api.cli.client import read_as

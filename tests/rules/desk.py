@@ -7,12 +7,13 @@ from itertools import count
 import pytest
 from hypothesis import HealthCheck, settings
 
-from dsh_queue.actors.rules import endings, starting
-from dsh_queue.actors.rules.actions import parse_command
-from dsh_queue.actors.rules.deciding import decide
-from dsh_queue.actors.rules.ledger import Ledger, Touched
+from dsh_queue.actors.rules.handlers.actions import parse_command
+from dsh_queue.actors.rules.handlers.dispatch import decide
+from dsh_queue.actors.rules.model.ledger import Ledger, Touched
 from dsh_queue.actors.rules.refusal import Refusal
-from dsh_queue.actors.rules.transcript import TurnEnd, after_turn
+from dsh_queue.actors.rules.run import outcomes
+from dsh_queue.actors.rules.run.transcript import TurnEnd, after_turn
+from dsh_queue.actors.rules.scheduling import starting
 
 A, B = "workspace:/a", "workspace:/b"
 STATUSES = ("pending", "running", "review", "accepted", "failed")
@@ -113,7 +114,7 @@ class Desk:
         self.report(key, after_turn(round_, TurnEnd(kind, code, "what DSH said")))
 
     def report(self, key, round_, diff=None):
-        self.apply(endings.record(self.ledger, key, round_, diff, self.world.clock))
+        self.apply(outcomes.record(self.ledger, key, round_, diff, self.world.clock))
 
     def titles(self, key=A):
         todos = sorted(self.ledger.todos_in(key), key=lambda todo: todo.position)

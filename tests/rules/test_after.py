@@ -4,7 +4,7 @@ import pytest
 
 from dsh_queue.actors.rules.commands import Adopt
 from dsh_queue.actors.rules.refusal import Refusal
-from dsh_queue.actors.rules.starting import own_hold
+from dsh_queue.actors.rules.scheduling.starting import own_hold
 from dsh_queue.actors.rules.todo import Todo
 from tests.rules.desk import STATUSES, B
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from pydantic import ValidationError
 
 from dsh_queue.actors.rules import commands as c
-from dsh_queue.actors.rules.actions import ACTIONS, parse_command
+from dsh_queue.actors.rules.handlers.actions import ACTIONS, parse_command
 from dsh_queue.actors.rules.record import to_json
 from dsh_queue.actors.rules.refusal import Refusal
 from tests.rules.desk import A, Desk, quick

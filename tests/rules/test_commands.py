@@ -6,14 +6,15 @@ from dataclasses import replace
 import pytest
 
 from dsh_queue.actors.rules import commands as c
-from dsh_queue.actors.rules import limits, starting
-from dsh_queue.actors.rules.actions import parse_command
-from dsh_queue.actors.rules.answers import need_answered_by
-from dsh_queue.actors.rules.change import NO_CHANGE
-from dsh_queue.actors.rules.deciding import decide
+from dsh_queue.actors.rules.handlers.actions import parse_command
+from dsh_queue.actors.rules.handlers.answers import need_answered_by
+from dsh_queue.actors.rules.handlers.dispatch import decide
 from dsh_queue.actors.rules.live import Need, Option, Question
+from dsh_queue.actors.rules.model import limits
+from dsh_queue.actors.rules.model.change import NO_CHANGE
 from dsh_queue.actors.rules.refusal import Refusal
-from dsh_queue.actors.rules.roster import Session
+from dsh_queue.actors.rules.scheduling import starting
+from dsh_queue.actors.rules.scheduling.roster import Session
 from dsh_queue.actors.rules.settings import BoardSettings, Notice, QueueSettings
 from dsh_queue.actors.rules.todo import Todo
 from tests.rules.desk import A, B

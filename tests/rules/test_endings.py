@@ -2,11 +2,12 @@ from dataclasses import replace
 
 import pytest
 
-from dsh_queue.actors.rules import endings, starting
-from dsh_queue.actors.rules import transcript as reading
-from dsh_queue.actors.rules.change import DiffPart
+from dsh_queue.actors.rules.model.change import DiffPart
 from dsh_queue.actors.rules.rounds import ChangedFile, CheckResult, Diff, FileDiff, Tokens
-from dsh_queue.actors.rules.transcript import Next, Transcript, TurnEnd
+from dsh_queue.actors.rules.run import outcomes
+from dsh_queue.actors.rules.run import transcript as reading
+from dsh_queue.actors.rules.run.transcript import Next, Transcript, TurnEnd
+from dsh_queue.actors.rules.scheduling import starting
 from tests.rules.desk import A
 
 REFUSALS = "MISSING_CREDENTIAL INVALID_CREDENTIAL AUTH QUOTA ACCOUNT_QUOTA RATE_LIMIT TRANSPORT SERVER TIMEOUT"
@@ -51,7 +52,7 @@ def test_a_late_result_leaves_alone_a_todo_that_was_stopped_and_queued_again(des
     todo = desk.add_in("running")
     desk.do("stop", id=todo)
     desk.do("run", id=todo)
-    desk.apply(endings.note_progress(desk.ledger, A, at_work=True, worked_ms=5, now=1))
+    desk.apply(outcomes.note_progress(desk.ledger, A, at_work=True, worked_ms=5, now=1))
     desk.end()
     assert desk[todo].status == "pending"
     assert desk.start().number == 2
@@ -61,7 +62,7 @@ def test_nothing_is_saved_for_a_todo_deleted_while_it_wound_down(desk):
     todo = desk.add_in("running")
     desk.do("stop", id=todo)
     desk.do("remove", id=todo)
-    change = endings.record(desk.ledger, A, desk.ledger.runs[A], DiffPart(todo, 1, 1, Diff()), 1)
+    change = outcomes.record(desk.ledger, A, desk.ledger.runs[A], DiffPart(todo, 1, 1, Diff()), 1)
     assert (change.todos, change.finished, change.diff, change.runs) == ((), None, None, {A: None})
 
 
@@ -69,7 +70,7 @@ def test_nothing_is_saved_for_a_todo_deleted_while_it_wound_down(desk):
 def test_the_time_limit_is_a_failure(desk, pause_on_failure, pause):
     desk.do("configure", queueKey=A, pauseOnFailure=pause_on_failure)
     todo = desk.add_in("running")
-    desk.apply(endings.halt(desk.ledger, desk[todo], "time-limit", 1))
+    desk.apply(outcomes.halt(desk.ledger, desk[todo], "time-limit", 1))
     desk.end()
     assert (desk[todo].status, desk[todo].error_code) == ("failed", "time-limit")
     assert desk.ledger.queue(A).pause_reason == pause

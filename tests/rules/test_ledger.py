@@ -5,8 +5,8 @@ from graphlib import TopologicalSorter
 
 from hypothesis import given
 
-from dsh_queue.actors.rules.change import Change
-from dsh_queue.actors.rules.ledger import Ledger, Touched
+from dsh_queue.actors.rules.model.change import Change
+from dsh_queue.actors.rules.model.ledger import Ledger, Touched
 from tests.rules.desk import STATUSES, A, Desk, quick
 from tests.rules.histories import histories, play
 

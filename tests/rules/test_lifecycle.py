@@ -3,7 +3,7 @@ from typing import get_args
 
 import pytest
 
-from dsh_queue.actors.rules.lifecycle import Event, advance, diagram
+from dsh_queue.actors.rules.model.lifecycle import Event, advance, diagram
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.todo import Todo
 from tests.rules.desk import STATUSES

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dsh_queue.actors.rules.change import NO_CHANGE
 from dsh_queue.actors.rules.commands import Move
-from dsh_queue.actors.rules.deciding import decide
+from dsh_queue.actors.rules.handlers.dispatch import decide
+from dsh_queue.actors.rules.model.change import NO_CHANGE
 from tests.rules.desk import A, B, Desk, quick
 
 

@@ -1,7 +1,8 @@
 import pytest
 
-from dsh_queue.actors.rules import prompts, starting
 from dsh_queue.actors.rules.rounds import CheckResult
+from dsh_queue.actors.rules.run import prompts
+from dsh_queue.actors.rules.scheduling import starting
 from tests.rules.desk import A
 
 WORDS = ("the-title", "the-note", "first-remark", "second-remark")

@@ -1,6 +1,6 @@
 import pytest
 
-from dsh_queue.actors.rules import endings
+from dsh_queue.actors.rules.run import outcomes
 from tests.rules.desk import A, B
 
 
@@ -48,7 +48,7 @@ def test_the_hold_lifts_at_the_probes_first_answer_and_the_next_starts_afresh(de
     desk.add()
     refuse(desk), refuse(desk)
     desk.start(probe=True)
-    desk.apply(endings.note_progress(desk.ledger, A, at_work=True, worked_ms=1, now=desk.world.clock))
+    desk.apply(outcomes.note_progress(desk.ledger, A, at_work=True, worked_ms=1, now=desk.world.clock))
     assert (desk.ledger.board.hold, desk.ledger.runs[A].probe) == (None, False)
     desk.end(A, "error", "QUOTA")
     assert seconds_to_retry(desk) == 30

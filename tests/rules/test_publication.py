@@ -2,12 +2,12 @@ import json
 
 from hypothesis import given, settings
 
-from dsh_queue.actors.rules import starting
 from dsh_queue.actors.rules.live import Activity, DshStatus, Hold, Live
-from dsh_queue.actors.rules.picture import ACCEPTED_SHOWN, ROWS_PER_PIECE
-from dsh_queue.actors.rules.publication import Publication
 from dsh_queue.actors.rules.record import from_json, to_dict
-from dsh_queue.actors.rules.views import WholeBoard
+from dsh_queue.actors.rules.scheduling import starting
+from dsh_queue.actors.views.changes import Publication
+from dsh_queue.actors.views.snapshot import ACCEPTED_SHOWN, ROWS_PER_PIECE
+from dsh_queue.actors.views.wire import WholeBoard
 from tests.rules.desk import A, Desk, quick
 from tests.rules.histories import KEYS, histories, play
 

@@ -1,7 +1,7 @@
 import pytest
 
 from dsh_queue.actors.rules.live import Need
-from dsh_queue.actors.rules.roster import (
+from dsh_queue.actors.rules.scheduling.roster import (
     HANDOVER_MS,
     Answered,
     Asked,

@@ -2,9 +2,9 @@ from datetime import datetime
 
 import pytest
 
+from dsh_queue.actors.rules.scheduling.starting import queue_hold
+from dsh_queue.actors.rules.scheduling.window import opens_at
 from dsh_queue.actors.rules.settings import Window
-from dsh_queue.actors.rules.starting import queue_hold
-from dsh_queue.actors.rules.window import opens_at
 from tests.rules.desk import A
 
 OPEN = None

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 import trio
 import trio.testing
 
-from dsh_queue.actors.rules.actions import parse_command
+from dsh_queue.actors.rules.handlers.actions import parse_command
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.system import System
 from tests.simulation.dsh import SimulatedDsh

@@ -13,10 +13,10 @@ from dsh_queue.actors.dsh.client import Dsh
 from dsh_queue.actors.dsh.history import History
 from dsh_queue.actors.dsh.http_transport import HttpTransport
 from dsh_queue.actors.dsh.transport import Refused
-from dsh_queue.actors.rules import roster
 from dsh_queue.actors.rules.commands import Answer
 from dsh_queue.actors.rules.rounds import Prompt, Tokens
-from dsh_queue.actors.rules.transcript import Transcript, TurnEnd
+from dsh_queue.actors.rules.run.transcript import Transcript, TurnEnd
+from dsh_queue.actors.rules.scheduling import roster
 from tests.dsh.directives import goal, shell, subagent, tool, unique, write
 from tests.simulation.dsh import SimulatedDsh
 from tests.simulation.network import Network

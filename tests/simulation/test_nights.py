@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from dsh_queue.actors.dsh.log import Reading
-from dsh_queue.actors.rules.floor import Floor
-from dsh_queue.actors.rules.roster import Roster
+from dsh_queue.actors.rules.scheduling.leases import Floor
+from dsh_queue.actors.rules.scheduling.roster import Roster
 from dsh_queue.actors.storage.database import Database
 from tests.simulation.__main__ import play_many
 from tests.simulation.night import play

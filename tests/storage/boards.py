@@ -4,7 +4,7 @@ import resource
 import sqlite3
 from contextlib import closing, contextmanager
 
-from dsh_queue.actors.rules.change import Change
+from dsh_queue.actors.rules.model.change import Change
 from dsh_queue.actors.rules.todo import Todo
 from dsh_queue.actors.storage.opening import open_board
 

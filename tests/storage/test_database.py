@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 from hypothesis import given, settings
 
-from dsh_queue.actors.rules.change import Change, DiffPart, Receipt
+from dsh_queue.actors.rules.model.change import Change, DiffPart, Receipt
 from dsh_queue.actors.rules.rounds import Diff, FileDiff, Round
 from dsh_queue.actors.storage import schema
 from dsh_queue.actors.storage.database import RECEIPT_MS, Database

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from dsh_queue.actors.rules.change import Change
+from dsh_queue.actors.rules.model.change import Change
 from dsh_queue.actors.rules.rounds import Round
 from dsh_queue.actors.rules.settings import QueueSettings, QueueState
 from dsh_queue.actors.storage import backups

@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 import trio
 
-from dsh_queue.actors.rules.actions import parse_command
+from dsh_queue.actors.rules.handlers.actions import parse_command
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.storage import backups
 from dsh_queue.actors.storage.database import Database

@@ -7,9 +7,9 @@ subagent's last turn and its parent's next nothing runs at all. Both gaps count 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from dsh_queue.actors.rules.directories import DirectoryIndex, SetsByKey
 from dsh_queue.actors.rules.live import Need
 from dsh_queue.actors.rules.record import Millis
+from dsh_queue.actors.rules.scheduling.directories import DirectoryIndex, SetsByKey
 
 HANDOVER_MS = 3_000
 """The longest a subagent's hand-over to its parent is waited for. DSH's next event ends the wait, in about 20 ms."""

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Literal
 
-from dsh_queue.actors.rules import prompts, provider
 from dsh_queue.actors.rules.record import Millis
 from dsh_queue.actors.rules.rounds import ChangedFile, CheckResult, Diff, Outcome, Prompt, Round, Tokens
+from dsh_queue.actors.rules.run import prompts
+from dsh_queue.actors.rules.scheduling import provider
 
 INTERRUPTIONS_BEFORE_FAILING = 3
 CHECK_RETRIES = 2

@@ -3,15 +3,16 @@
 from dataclasses import replace
 from itertools import takewhile
 
-from dsh_queue.actors.rules import prompts, window
-from dsh_queue.actors.rules.change import NO_CHANGE, Change
-from dsh_queue.actors.rules.floor import Presence
-from dsh_queue.actors.rules.ledger import Ledger
-from dsh_queue.actors.rules.lifecycle import advance
 from dsh_queue.actors.rules.live import Hold
+from dsh_queue.actors.rules.model.change import NO_CHANGE, Change
+from dsh_queue.actors.rules.model.context import Surroundings
+from dsh_queue.actors.rules.model.ledger import Ledger
+from dsh_queue.actors.rules.model.lifecycle import advance
 from dsh_queue.actors.rules.record import Millis
 from dsh_queue.actors.rules.rounds import Round
-from dsh_queue.actors.rules.surroundings import Surroundings
+from dsh_queue.actors.rules.run import prompts
+from dsh_queue.actors.rules.scheduling import window
+from dsh_queue.actors.rules.scheduling.leases import Presence
 from dsh_queue.actors.rules.todo import Todo
 
 DEFAULT_CHECK_MINUTES = 30

@@ -6,10 +6,10 @@ from functools import cache, partial
 from graphlib import CycleError, TopologicalSorter
 
 from dsh_queue.actors.rules import commands as c
-from dsh_queue.actors.rules.change import Change, Decision
-from dsh_queue.actors.rules.ledger import Ledger
+from dsh_queue.actors.rules.model.change import Change, Decision
+from dsh_queue.actors.rules.model.context import Surroundings
+from dsh_queue.actors.rules.model.ledger import Ledger
 from dsh_queue.actors.rules.refusal import Refusal
-from dsh_queue.actors.rules.surroundings import Surroundings
 from dsh_queue.actors.rules.todo import Todo
 
 

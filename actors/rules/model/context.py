@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from dsh_queue.actors.rules.record import Millis
-from dsh_queue.actors.rules.roster import Session
+from dsh_queue.actors.rules.scheduling.roster import Session
 
 
 class Surroundings(Protocol):

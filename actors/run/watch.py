@@ -10,10 +10,10 @@ import trio
 from dsh_queue.actors.dsh.client import Dsh
 from dsh_queue.actors.dsh.follower import Follower
 from dsh_queue.actors.dsh.transport import Refused, Unreachable
-from dsh_queue.actors.rules.floor import Presence
 from dsh_queue.actors.rules.live import Activity, Live, Need
 from dsh_queue.actors.rules.rounds import Round
-from dsh_queue.actors.rules.transcript import Transcript
+from dsh_queue.actors.rules.run.transcript import Transcript
+from dsh_queue.actors.rules.scheduling.leases import Presence
 from dsh_queue.actors.runtime.timing import Latest
 
 Phase = Literal["starting", "waiting", "prompted", "checking", "stopping"]

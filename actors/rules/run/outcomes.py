@@ -3,12 +3,12 @@
 from dataclasses import replace
 from typing import Literal
 
-from dsh_queue.actors.rules import provider
-from dsh_queue.actors.rules.change import NO_CHANGE, Change, DiffPart
-from dsh_queue.actors.rules.ledger import Ledger
-from dsh_queue.actors.rules.lifecycle import advance
+from dsh_queue.actors.rules.model.change import NO_CHANGE, Change, DiffPart
+from dsh_queue.actors.rules.model.ledger import Ledger
+from dsh_queue.actors.rules.model.lifecycle import advance
 from dsh_queue.actors.rules.record import Millis
 from dsh_queue.actors.rules.rounds import Round
+from dsh_queue.actors.rules.scheduling import provider
 from dsh_queue.actors.rules.settings import BoardState, PauseReason, QueueState
 from dsh_queue.actors.rules.todo import Todo
 

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from pydantic import AfterValidator, BeforeValidator, FailFast, Field, StrictBool
 from pydantic_core import PydanticCustomError
 
-from dsh_queue.actors.rules import limits
+from dsh_queue.actors.rules.model import limits
 
 YEAR_9999 = 253_370_764_800_000
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from dsh_queue.actors.rules.ledger import Ledger, Touched
 from dsh_queue.actors.rules.live import DshStatus, Live
-from dsh_queue.actors.rules.picture import NOTHING_LIVE, Picture, counts_view, latest_accepted, queue_view, todo_view
+from dsh_queue.actors.rules.model.ledger import Ledger, Touched
 from dsh_queue.actors.rules.record import Millis
-from dsh_queue.actors.rules.views import BoardView, QueueView, TodoView, UpdateFrame
+from dsh_queue.actors.views.snapshot import NOTHING_LIVE, Picture, counts_view, latest_accepted, queue_view, todo_view
+from dsh_queue.actors.views.wire import BoardView, QueueView, TodoView, UpdateFrame
 
 
 @dataclass

@@ -3,7 +3,7 @@
 from typing import Any
 
 from dsh_queue.actors.rules import commands as c
-from dsh_queue.actors.rules import limits
+from dsh_queue.actors.rules.model import limits
 from dsh_queue.actors.rules.record import record
 from dsh_queue.actors.rules.refusal import Refusal
 

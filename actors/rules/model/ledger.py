@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
-from dsh_queue.actors.rules.change import Change
-from dsh_queue.actors.rules.lane import Lane
+from dsh_queue.actors.rules.model.change import Change
+from dsh_queue.actors.rules.model.queue_index import Lane
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.rounds import Round
 from dsh_queue.actors.rules.settings import BoardState, QueueState

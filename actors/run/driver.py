@@ -14,16 +14,17 @@ import trio
 
 from dsh_queue.actors.dsh.transport import Refused, Unreachable
 from dsh_queue.actors.neighbours import Neighbours
-from dsh_queue.actors.rules import endings, starting
-from dsh_queue.actors.rules import transcript as reading
-from dsh_queue.actors.rules.change import DiffPart
-from dsh_queue.actors.rules.floor import Presence
+from dsh_queue.actors.rules.model.change import DiffPart
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.rounds import Round
-from dsh_queue.actors.rules.transcript import Next, Transcript
+from dsh_queue.actors.rules.run import outcomes
+from dsh_queue.actors.rules.run import transcript as reading
+from dsh_queue.actors.rules.run.transcript import Next, Transcript
+from dsh_queue.actors.rules.scheduling import starting
+from dsh_queue.actors.rules.scheduling.leases import Presence
+from dsh_queue.actors.run.watch import Watch
 from dsh_queue.actors.runtime.mailbox import Signals
 from dsh_queue.actors.runtime.timing import Backoff
-from dsh_queue.actors.watch import Watch
 
 log = logging.getLogger(__name__)
 
@@ -212,7 +213,7 @@ class Run:
         timed, diff = replace(round_, worked_ms=self.watch.worked_ms), self._diff
         while True:
             with suppress(Refusal):
-                await near.store.write(lambda ledger: endings.record(ledger, self._key, timed, diff, near.world.now()))
+                await near.store.write(lambda ledger: outcomes.record(ledger, self._key, timed, diff, near.world.now()))
                 self.round, self._diff = round_, None
                 self.watch.note_unsaved(False)
                 return

@@ -7,12 +7,12 @@ from itertools import islice
 from operator import attrgetter
 from os.path import basename
 
-from dsh_queue.actors.rules.ledger import Ledger
 from dsh_queue.actors.rules.live import DshStatus, Live
+from dsh_queue.actors.rules.model.ledger import Ledger
 from dsh_queue.actors.rules.record import Millis, to_json
-from dsh_queue.actors.rules.starting import own_hold
+from dsh_queue.actors.rules.scheduling.starting import own_hold
 from dsh_queue.actors.rules.todo import GLOBAL_QUEUE, Status, Todo, directory_of
-from dsh_queue.actors.rules.views import BoardView, Counts, QueueView, SnapshotFrame, TodoView, WholeBoard
+from dsh_queue.actors.views.wire import BoardView, Counts, QueueView, SnapshotFrame, TodoView, WholeBoard
 
 NOTHING_LIVE = Live()
 ACCEPTED_SHOWN = 6

@@ -4,11 +4,11 @@ from bisect import bisect_left, bisect_right
 from dataclasses import replace
 
 from dsh_queue.actors.rules import commands as c
-from dsh_queue.actors.rules.change import NO_CHANGE, Change, Decision
-from dsh_queue.actors.rules.lane import Entry
-from dsh_queue.actors.rules.ledger import Ledger
+from dsh_queue.actors.rules.model.change import NO_CHANGE, Change, Decision
+from dsh_queue.actors.rules.model.context import Surroundings
+from dsh_queue.actors.rules.model.ledger import Ledger
+from dsh_queue.actors.rules.model.queue_index import Entry
 from dsh_queue.actors.rules.refusal import Refusal
-from dsh_queue.actors.rules.surroundings import Surroundings
 from dsh_queue.actors.rules.todo import Todo
 
 

@@ -9,7 +9,7 @@ from typing import Protocol, TypeVar
 import httpx
 import trio
 
-from dsh_queue.actors.check import run_check
+from dsh_queue.actors.host.check import run_check
 from dsh_queue.actors.rules.record import Millis
 from dsh_queue.actors.rules.rounds import CheckResult
 

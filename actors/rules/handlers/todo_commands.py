@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 from dsh_queue.actors.rules import commands as c
-from dsh_queue.actors.rules import limits
-from dsh_queue.actors.rules.change import Change, Decision
-from dsh_queue.actors.rules.endings import halt
-from dsh_queue.actors.rules.intake import existing_directory, known_ids, refuse_cycles
-from dsh_queue.actors.rules.ledger import Ledger
-from dsh_queue.actors.rules.lifecycle import advance, require_at_rest
+from dsh_queue.actors.rules.handlers.creation import existing_directory, known_ids, refuse_cycles
+from dsh_queue.actors.rules.model import limits
+from dsh_queue.actors.rules.model.change import Change, Decision
+from dsh_queue.actors.rules.model.context import Surroundings
+from dsh_queue.actors.rules.model.ledger import Ledger
+from dsh_queue.actors.rules.model.lifecycle import advance, require_at_rest
 from dsh_queue.actors.rules.refusal import Refusal
-from dsh_queue.actors.rules.surroundings import Surroundings
+from dsh_queue.actors.rules.run.outcomes import halt
 from dsh_queue.actors.rules.todo import Feedback, Todo
 
 _PLAIN_FIELDS = {"title", "note", "queue", "parked", "not_before", "check", "permission", "agent_preset"}

@@ -5,11 +5,11 @@ from typing import Any
 
 from trio.lowlevel import Task, current_root_task
 
-from dsh_queue.actors.rules.diagnosis import ActorView, Diagnosis, DirectoryView, TaskView
-from dsh_queue.actors.rules.floor import Floor
 from dsh_queue.actors.rules.record import Millis
+from dsh_queue.actors.rules.scheduling.leases import Floor
 from dsh_queue.actors.runtime.actor import Actor
 from dsh_queue.actors.runtime.introspect import waiting_at
+from dsh_queue.actors.views.diagnosis import ActorView, Diagnosis, DirectoryView, TaskView
 
 
 def diagnose(actors: Iterable[Actor[Any]], floor: Floor, now: Millis) -> Diagnosis:

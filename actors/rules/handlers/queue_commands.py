@@ -3,13 +3,13 @@
 from dataclasses import fields, replace
 
 from dsh_queue.actors.rules import commands as c
-from dsh_queue.actors.rules import provider
-from dsh_queue.actors.rules.change import Change, Decision
-from dsh_queue.actors.rules.intake import existing_directory
-from dsh_queue.actors.rules.ledger import Ledger
+from dsh_queue.actors.rules.handlers.creation import existing_directory
+from dsh_queue.actors.rules.model.change import Change, Decision
+from dsh_queue.actors.rules.model.context import Surroundings
+from dsh_queue.actors.rules.model.ledger import Ledger
 from dsh_queue.actors.rules.refusal import Refusal
+from dsh_queue.actors.rules.scheduling import provider
 from dsh_queue.actors.rules.settings import BoardSettings, QueueSettings, Window
-from dsh_queue.actors.rules.surroundings import Surroundings
 from dsh_queue.actors.rules.todo import GLOBAL_QUEUE, WORKSPACE_PREFIX, directory_of, queue_key_for
 
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from heapq import heappop, heappush
 from itertools import count
 
-from dsh_queue.actors.rules.directories import DirectoryIndex, SetsByKey
 from dsh_queue.actors.rules.live import Hold, Need
 from dsh_queue.actors.rules.record import Millis
-from dsh_queue.actors.rules.roster import Roster
+from dsh_queue.actors.rules.scheduling.directories import DirectoryIndex, SetsByKey
+from dsh_queue.actors.rules.scheduling.roster import Roster
 from dsh_queue.actors.rules.settings import BoardState
 
 

@@ -1,0 +1,43 @@
+"""Which rule decides which command."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from dsh_queue.actors.rules import commands as c
+from dsh_queue.actors.rules.handlers import creation, ordering, queue_commands, todo_commands
+from dsh_queue.actors.rules.model.change import NO_CHANGE, Decision, Receipt
+from dsh_queue.actors.rules.model.context import Surroundings
+from dsh_queue.actors.rules.model.ledger import Ledger
+from dsh_queue.actors.rules.record import to_json
+
+RULES: dict[type[c.Command], Callable[[Ledger, Surroundings, Any], Decision[c.Done]]] = {
+    c.Create: creation.create,
+    c.CreateMany: creation.create_many,
+    c.Adopt: creation.adopt,
+    c.Patch: todo_commands.patch,
+    c.Remove: todo_commands.remove,
+    c.Accept: todo_commands.accept,
+    c.SendBack: todo_commands.send_back,
+    c.Requeue: todo_commands.requeue,
+    c.Stop: todo_commands.stop,
+    c.SetNote: todo_commands.set_note,
+    c.MarkDone: todo_commands.mark_done,
+    c.Move: ordering.move,
+    c.ClearAccepted: queue_commands.clear_accepted,
+    c.Release: queue_commands.release,
+    c.Pause: queue_commands.pause,
+    c.Resume: queue_commands.resume,
+    c.Configure: queue_commands.configure,
+    c.DismissNotice: queue_commands.dismiss_notice,
+    c.Answer: lambda ledger, world, command: Decision(NO_CHANGE, c.Done()),  # it goes to DSH; only its receipt is ours
+}
+
+
+def decide(ledger: Ledger, world: Surroundings, command: c.Command) -> Decision[c.Done]:
+    """Raises `Refusal`."""
+    decision = RULES[type(command)](ledger, world, command)
+    if not command.request_id:
+        return decision
+    receipt = Receipt(command.request_id, world.now(), to_json(decision.result))
+    return Decision(replace(decision.change, receipt=receipt), decision.result)

@@ -1,0 +1,1 @@
+"""What may start, where and when."""

@@ -1,0 +1,1 @@
+"""Carries out one round. The decisions are in `rules/run`."""

@@ -1,0 +1,1 @@
+"""What outside programs see: wire types, snapshots and updates."""
