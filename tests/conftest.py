@@ -2,7 +2,7 @@
 
 import pytest
 
-from dsh_queue.actors.dsh.scripted_model import ScriptedModel
+from dsh_queue.api.demo.scripted_model import ScriptedModel
 from tests.support import RealDsh, Service, launch_chromium
 
 

@@ -1,1 +1,1 @@
-"""What is kept on disk, and the file formats that come in and go out."""
+"""The SQLite database: its layout, opening it, and its backups."""

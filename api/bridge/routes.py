@@ -16,11 +16,11 @@ from dsh_queue.actors.rules.commands import Input, validate
 from dsh_queue.actors.rules.model import fields as f
 from dsh_queue.actors.rules.record import Json, to_dict
 from dsh_queue.actors.system import System
-from dsh_queue.api.bodies import json_object
 from dsh_queue.api.bridge import tool
 from dsh_queue.api.bridge.calls import Call
 from dsh_queue.api.bridge.handover import Bridge, Handover
-from dsh_queue.api.context import system
+from dsh_queue.api.http.bodies import json_object
+from dsh_queue.api.http.context import system
 
 HEARTBEAT_SECONDS = 2
 

@@ -7,36 +7,37 @@ import typer
 from typer.core import TyperGroup
 
 from dsh_queue.actors.rules.refusal import Refusal
-from dsh_queue.api.cli import actors, adding, controlling, doctor, files, looking, reviewing, serving, showing, watching
-from dsh_queue.api.cli.terminal import say, say_refusal
+from dsh_queue.api.cli.commands import actors, add, doctor, files, queues, review, serve, show, watch
+from dsh_queue.api.cli.commands import list as list_commands
+from dsh_queue.api.cli.output.terminal import say, say_refusal
 
 COMMANDS: dict[str, Callable[..., None]] = {
-    "serve": serving.serve,
-    "add": adding.add,
-    "list": looking.list_todos,
-    "show": showing.show,
-    "watch": watching.watch,
-    "open": looking.open_board,
-    "accept": reviewing.accept,
-    "send-back": reviewing.send_back,
-    "answer": reviewing.answer,
-    "retry": reviewing.retry,
-    "stop": reviewing.stop,
-    "edit": adding.edit,
-    "move": adding.move,
-    "rm": reviewing.remove,
-    "clear": controlling.clear,
-    "release": controlling.release,
-    "pause": controlling.pause,
-    "resume": controlling.resume,
-    "configure": controlling.configure,
+    "serve": serve.serve,
+    "add": add.add,
+    "list": list_commands.list_todos,
+    "show": show.show,
+    "watch": watch.watch,
+    "open": list_commands.open_board,
+    "accept": review.accept,
+    "send-back": review.send_back,
+    "answer": review.answer,
+    "retry": review.retry,
+    "stop": review.stop,
+    "edit": add.edit,
+    "move": add.move,
+    "rm": review.remove,
+    "clear": queues.clear,
+    "release": queues.release,
+    "pause": queues.pause,
+    "resume": queues.resume,
+    "configure": queues.configure,
     "import": files.import_file,
     "export": files.export,
-    "notices": looking.notices,
+    "notices": list_commands.notices,
     "doctor": doctor.doctor,
     "actors": actors.actors,
-    "install": serving.install,
-    "uninstall": serving.uninstall,
+    "install": serve.install,
+    "uninstall": serve.uninstall,
 }
 _OWN_OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-completion")
 

@@ -17,7 +17,7 @@ from dsh_queue.actors.rules.record import Json, Millis
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.todo import GLOBAL_QUEUE, queue_key_for
 from dsh_queue.api.cli.client import Client
-from dsh_queue.api.cli.wording import short_id
+from dsh_queue.api.cli.output.wording import short_id
 
 _DELAY = re.compile(r"\+?(?:(?P<days>\d+)d)?(?:(?P<hours>\d+)h)?(?:(?P<minutes>\d+)m)?(?:(?P<seconds>\d+)s)?")
 

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dsh_queue.actors.dsh.launch import scripted_environment
-from dsh_queue.actors.dsh.scripted_model import ScriptedModel
 from dsh_queue.actors.rules.commands import CreateMany, NewTodo
 from dsh_queue.api.demo.projects import JOBS, PROJECTS
 from dsh_queue.api.demo.script import play
+from dsh_queue.api.demo.scripted_model import ScriptedModel
 
 # The user's own git settings could ask for a signature or run a hook.
 GIT = ["git", "-c", "user.name=demo", "-c", "user.email=demo@localhost", "-c", "core.hooksPath=no-hooks"]

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from dsh_queue.actors.dsh.scripted_model import UseTool
 from dsh_queue.actors.rules.todo import QueueKind
+from dsh_queue.api.demo.scripted_model import UseTool
 
 
 @dataclass(frozen=True)

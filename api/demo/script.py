@@ -3,8 +3,8 @@
 import hashlib
 import time
 
-from dsh_queue.actors.dsh.scripted_model import Answer, Call, Say, UseTool
 from dsh_queue.api.demo.projects import JOBS, write
+from dsh_queue.api.demo.scripted_model import Answer, Call, Say, UseTool
 
 THINKING_SECONDS = 1.2
 """Slow enough to watch."""

@@ -10,8 +10,8 @@ import pytest
 from werkzeug.datastructures import Headers
 
 from dsh_queue.actors.rules.refusal import Refusal
-from dsh_queue.api.guard import Guard
-from dsh_queue.api.openapi import OPERATIONS
+from dsh_queue.api.http.guard import Guard
+from dsh_queue.api.http.openapi import OPERATIONS
 from tests.api.subscriber import Subscriber
 from tests.support import Service
 

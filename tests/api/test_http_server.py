@@ -8,7 +8,7 @@ from quart import websocket
 from quart_trio import QuartTrio
 from wsproto import ConnectionType, WSConnection, events
 
-from dsh_queue.api import http_server
+from dsh_queue.api.http import server
 from tests.support.waiting import DEADLINE
 
 
@@ -27,9 +27,9 @@ async def flooding_a_peer_that_never_reads():
         finally:
             ended.set()
 
-    listener = http_server.listen("127.0.0.1", 0)
+    listener = server.listen("127.0.0.1", 0)
     async with await trio.open_tcp_stream(*listener.getsockname()) as peer, trio.open_nursery() as nursery:
-        nursery.start_soon(http_server.serve_http, app, listener, closing)
+        nursery.start_soon(server.serve_http, app, listener, closing)
         await peer.send_all(WSConnection(ConnectionType.CLIENT).send(events.Request("localhost", "/")))
         await sending.wait()
         await trio.testing.wait_all_tasks_blocked(0.05)
@@ -37,7 +37,7 @@ async def flooding_a_peer_that_never_reads():
 
 
 async def test_it_is_dropped_after_a_while(monkeypatch):
-    monkeypatch.setattr(http_server, "STALL_SECONDS", 0.5)
+    monkeypatch.setattr(server, "STALL_SECONDS", 0.5)
     async with flooding_a_peer_that_never_reads() as (closing, ended):
         with trio.fail_after(DEADLINE):
             await ended.wait()
@@ -45,7 +45,7 @@ async def test_it_is_dropped_after_a_while(monkeypatch):
 
 
 async def test_it_does_not_keep_the_server_from_closing(monkeypatch):
-    monkeypatch.setattr(http_server, "STALL_SECONDS", 2 * DEADLINE)
+    monkeypatch.setattr(server, "STALL_SECONDS", 2 * DEADLINE)
     with trio.fail_after(DEADLINE) as deadline:
         async with flooding_a_peer_that_never_reads() as (closing, ended):
             assert not ended.is_set()

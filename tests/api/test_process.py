@@ -12,7 +12,7 @@ from contextlib import closing
 import pytest
 
 from dsh_queue.api.home import find_service, resolve_home
-from dsh_queue.api.logs import printable
+from dsh_queue.api.server.logs import printable
 from tests.api.subscriber import Subscriber, fill_past_socket_buffers
 from tests.support import DSH_QUEUE, Service, eventually
 from tests.support.process import clean_environment

@@ -11,12 +11,12 @@ from dsh_queue.actors.rules.handlers.actions import ACTIONS
 from dsh_queue.actors.rules.live import HoldReason
 from dsh_queue.actors.rules.record import adapter
 from dsh_queue.actors.rules.refusal import Code
-from dsh_queue.api.app import create_app
-from dsh_queue.api.context import Context
-from dsh_queue.api.guard import Guard
 from dsh_queue.api.home import PREFIX
-from dsh_queue.api.markdown import render_markdown
-from dsh_queue.api.openapi import OPERATIONS, document
+from dsh_queue.api.http.app import create_app
+from dsh_queue.api.http.context import Context
+from dsh_queue.api.http.guard import Guard
+from dsh_queue.api.http.markdown import render_markdown
+from dsh_queue.api.http.openapi import OPERATIONS, document
 from tests.support import Service
 
 

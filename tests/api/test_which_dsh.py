@@ -11,8 +11,8 @@ import psutil
 import pytest
 
 from dsh_queue.actors.dsh.embedded import EmbeddedDsh
-from dsh_queue.api import which_dsh
-from dsh_queue.api.which_dsh import Source
+from dsh_queue.api.server import which_dsh
+from dsh_queue.api.server.which_dsh import Source
 from tests.support import Service, eventually, eventually_async
 
 

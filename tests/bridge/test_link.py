@@ -6,7 +6,7 @@ from contextlib import nullcontext
 import httpx
 
 from dsh_queue.api.bridge.install import install
-from dsh_queue.api.service import DEFAULT_PORT
+from dsh_queue.api.server.startup import DEFAULT_PORT
 from tests.bridge.support import BOARD, ToolUse, UsersDsh, has_ended, installed_dsh, service_process
 from tests.support import Service, eventually
 

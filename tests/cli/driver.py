@@ -11,8 +11,8 @@ from pathlib import Path
 
 from typer.testing import CliRunner
 
-from dsh_queue.api.cli import terminal
 from dsh_queue.api.cli.app import app
+from dsh_queue.api.cli.output import terminal
 from tests.support import DSH_QUEUE, eventually
 from tests.support.process import clean_environment
 from tests.support.waiting import DEADLINE

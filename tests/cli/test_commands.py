@@ -6,7 +6,7 @@ import unicodedata
 import pytest
 from rich.cells import cell_len
 
-from dsh_queue.api.cli.wording import short_id
+from dsh_queue.api.cli.output.wording import short_id
 from tests.importing.boards import board, row
 
 NASTY = "\x1b]0;x\x07 \x9b2J \u202egnp \r[red]a[/red] [/b] :smile:"

@@ -6,9 +6,9 @@ import pytest
 from dsh_queue.actors.rules.live import Option, Question
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.api.cli.app import COMMANDS, with_command_first
-from dsh_queue.api.cli.files import replace_atomically
+from dsh_queue.api.cli.commands.files import replace_atomically
+from dsh_queue.api.cli.commands.review import as_answer
 from dsh_queue.api.cli.options import moment
-from dsh_queue.api.cli.reviewing import as_answer
 from tests.cli.driver import Cli
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from dsh_queue.actors.rules.record import to_json
 from dsh_queue.actors.rules.refusal import Refusal
-from dsh_queue.actors.storage.board_json import NewerVersion, read_board, write_board
+from dsh_queue.api.importing.board_json import NewerVersion, read_board, write_board
 from tests.importing.boards import board, full_row, older_row, row
 
 

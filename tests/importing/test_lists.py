@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dsh_queue.actors.rules.refusal import Refusal
-from dsh_queue.actors.storage.todo_list import decode, format_of, parse_list
+from dsh_queue.api.importing.todo_list import decode, format_of, parse_list
 
 TODOS = [("Fix the login test", "It fails on CI.\n- try twice"), ("整理文档", "")]
 MARKDOWN = "- Fix the login test\n  It fails on CI.\n  - try twice\n- 整理文档\n"

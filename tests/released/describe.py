@@ -11,8 +11,8 @@ from importlib import import_module
 import typer.main
 from pydantic import BaseModel
 
-from dsh_queue.api import openapi
 from dsh_queue.api.cli.app import app
+from dsh_queue.api.http import openapi
 
 EVERYTHING = None
 PUBLIC_NAMES = {

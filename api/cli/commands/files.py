@@ -1,0 +1,127 @@
+"""Commands that move todos in and out of files: import and export."""
+
+import json
+import os
+import shlex
+import sys
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+from rich.text import Text
+from typer import Argument, Option
+
+from dsh_queue.actors.rules.model import limits
+from dsh_queue.actors.rules.refusal import Refusal
+from dsh_queue.actors.rules.todo import directory_of, queue_key_for
+from dsh_queue.api.cli import options as o
+from dsh_queue.api.cli.client import Client, read_as
+from dsh_queue.api.cli.output import wording
+from dsh_queue.api.cli.output.terminal import console, fitted, line, safe_json, say, say_json, say_result, say_unwrapped
+from dsh_queue.api.importing.report import Format, Imported
+
+_LARGE_FILE_SECONDS = 600
+
+
+def import_file(
+    file: Annotated[Path, Argument(metavar="FILE", help='Markdown, text, CSV or a board.json; "-" reads stdin.')],
+    start: Annotated[bool, Option("--start", help="Let them run. Without this they arrive parked.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Show what would be added, and add nothing.")] = False,
+    workspace: o.Workspace = None,
+    is_global: o.InGlobal = False,
+    file_format: Annotated[Format | None, Option("--format", help="Read it as this, whatever it looks like.")] = None,
+    as_json: o.AsJson = False,
+    home: o.Home = None,
+) -> None:
+    """Add many todos at once, all or none."""
+    client = Client(home)
+    with sys.stdin.buffer if str(file) == "-" else file.open("rb") as source:
+        data = o.read_at_most(source, limits.IMPORT_BYTES)
+    query = o.given(
+        name=file.name,
+        format=file_format,
+        workspace=o.real_directory(workspace),
+        queue="global" if is_global else "workspace",
+        start=json.dumps(start),
+        dryRun=json.dumps(dry_run),
+    )
+    answer = client.request(
+        "POST", "v1/import", query, data, content_type="application/octet-stream", seconds=_LARGE_FILE_SECONDS
+    )
+    if as_json:
+        say_json(json.loads(answer))
+    else:
+        _say_report(client, read_as(Imported, json.loads(answer)))
+
+
+def export(
+    file: Annotated[Path, Argument(metavar="FILE", help='Where to write; "-" is stdout.')] = Path("-"),
+    as_json: o.AsJson = False,
+    home: o.Home = None,
+) -> None:
+    """Write every todo as a board.json."""
+    client = Client(home)
+    target = Path(os.path.realpath(file))
+    to_stdout = str(file) == "-"
+    if target == (client.home / "board.json").resolve():
+        raise Refusal(
+            "invalid", f"{file} is the original plugin's board, which is never rewritten; choose another name"
+        )
+    if not to_stdout and target.exists() and not target.is_file():
+        raise Refusal("invalid", f"{file} is not an ordinary file")
+    data = safe_json(client.request("GET", "v1/export", {}).decode()).encode()
+    if to_stdout:
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+        return
+    count = len(json.loads(data)["todos"])
+    replace_atomically(target, data)
+    reply = {"ok": True, "exported": count, "file": str(target)}
+    say_result(reply, f"Exported {wording.counted(count, 'todo')} to {file}", as_json=as_json)
+
+
+def replace_atomically(target: Path, data: bytes) -> None:
+    """Whatever happens, `target` is either as it was or complete. Only its owner can read it."""
+    try:
+        with tempfile.TemporaryDirectory(prefix=".dsh-queue-", dir=target.parent) as folder:
+            draft = Path(folder, "board.json")
+            draft.touch(0o600)
+            with draft.open("wb") as stream:
+                stream.write(data)
+                stream.flush()
+                os.fsync(stream.fileno())
+            draft.replace(target)
+    except OSError as error:
+        raise Refusal("storage", f"cannot write {target}: {error.strerror}") from None
+
+
+def _say_report(client: Client, report: Imported) -> None:
+    if report.dry_run:
+        say_unwrapped(*(fitted(text, console().width) for text in _preview(report)))
+    say(*(line(remark, "yellow") for remark in report.remarks))
+    parked = [todo for todo in report.todos if todo.parked]
+    sentence = f"{'Would add' if report.dry_run else 'Added'} {wording.counted(report.added, 'todo')}"
+    if parked:
+        sentence += ", parked" if len(parked) == report.added else f", {len(parked):,} of them parked"
+    if report.skipped:
+        sentence += f"; {report.skipped:,} already on the board"
+    say(f"{sentence}.")
+    if parked and not report.dry_run:
+        key, *others = {queue_key_for(todo.queue, todo.workspace) for todo in parked}
+        scope = "" if others else f" -w {shlex.quote(directory_of(key))}" if directory_of(key) else " --global"
+        say_unwrapped(
+            line(f"To start every parked todo{' there' if scope else ''}: {client.command(f'release{scope}')}")
+        )
+
+
+def _preview(report: Imported) -> list[Text]:
+    unit = "row" if report.format == "board" else "line"
+    digits = len(str(max((todo.line for todo in report.todos), default=0)))
+    by_queue: dict[str, list[Text]] = {}
+    for todo in report.todos:
+        place = f"  {unit} {todo.line:<{digits}}  "
+        status = Text("" if todo.status == "pending" else f"[{todo.status}] ", wording.STATE_STYLES[todo.status])
+        rows = by_queue.setdefault(queue_key_for(todo.queue, todo.workspace), [])
+        rows.append(Text.assemble((place, "dim"), status, line(todo.title)))
+        rows += (line(" " * (len(place) + 2) + text, "dim") for text in todo.note.split("\n") if text.strip())
+    return [text for key, rows in by_queue.items() for text in (line(wording.queue_name(key), "bold"), *rows)]

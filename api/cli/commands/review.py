@@ -1,0 +1,116 @@
+"""Commands that decide about a todo: accept, send-back, retry, stop, rm and answer."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from typer import Argument, BadParameter, Exit, Option
+
+from dsh_queue.actors.rules.live import Need, Question
+from dsh_queue.actors.rules.record import Json
+from dsh_queue.actors.rules.refusal import Refusal
+from dsh_queue.actors.views.wire import TodoView
+from dsh_queue.api.cli import options as o
+from dsh_queue.api.cli.client import Client
+from dsh_queue.api.cli.output import wording
+from dsh_queue.api.cli.output.terminal import say_refusal, say_result
+
+
+def carry_out(client: Client, action: str, prefixes: Sequence[str], done: str, as_json: bool, **fields: object) -> None:
+    """Carry out `action` on each todo, and say so. A mistyped id stops it before anything has changed."""
+    todos = {todo.id: todo for todo in map(client.find, prefixes)}
+    any_refused = False
+    for todo in todos.values():
+        name = wording.short_id(todo.id)
+        try:
+            reply = client.post(action, id=todo.id, **fields)
+        except Refusal as refusal:
+            say_refusal(Refusal(refusal.code, f"{name}: {refusal}"), as_json=as_json)
+            any_refused = True
+        else:
+            say_result(reply, f"{done} {name}  {todo.title}", as_json=as_json)
+    if any_refused:
+        raise Exit(1)
+
+
+def accept(ids: o.TodoIds, as_json: o.AsJson = False, home: o.Home = None) -> None:
+    """Accept todos that are in review."""
+    carry_out(Client(home), "accept", ids, "Accepted", as_json)
+
+
+def send_back(
+    todo_id: o.TodoId,
+    feedback: Annotated[list[str], Argument(metavar="FEEDBACK", help='What to change; "-" reads stdin.')],
+    as_json: o.AsJson = False,
+    home: o.Home = None,
+) -> None:
+    """Return a todo to its session with feedback."""
+    carry_out(Client(home), "sendBack", [todo_id], "Sent back", as_json, suggestion=o.text_or_stdin(" ".join(feedback)))
+
+
+def retry(ids: o.TodoIds, as_json: o.AsJson = False, home: o.Home = None) -> None:
+    """Queue todos again, in their old places."""
+    carry_out(Client(home), "run", ids, "Queued", as_json)
+
+
+def stop(ids: o.TodoIds, as_json: o.AsJson = False, home: o.Home = None) -> None:
+    """Stop running todos."""
+    carry_out(Client(home), "stop", ids, "Stopped", as_json)
+
+
+def remove(ids: o.TodoIds, as_json: o.AsJson = False, home: o.Home = None) -> None:
+    """Delete todos, with their history."""
+    carry_out(Client(home), "remove", ids, "Removed", as_json)
+
+
+def answer(
+    todo_id: o.TodoId,
+    answers: Annotated[
+        list[str] | None,
+        Argument(metavar="ANSWER", help="For each question, an option's label or your own words."),
+    ] = None,
+    allow: Annotated[bool, Option("--allow", help="Approve the request.")] = False,
+    reject: Annotated[bool, Option("--reject", help="Refuse the request.")] = False,
+    need_id: Annotated[str | None, Option("--need", metavar="ID", help="Which request, as `show` names it.")] = None,
+    as_json: o.AsJson = False,
+    home: o.Home = None,
+) -> None:
+    """Answer a run's approval or question."""
+    if sum([allow, reject, bool(answers)]) != 1:
+        raise BadParameter("give --allow, --reject or an answer. `dsh-queue show ID` shows what is asked")
+    client = Client(home)
+    todo = client.find(todo_id)
+    need = _need_of(todo, need_id)
+    if need.kind == "approval" and not answers:
+        done = "Allowed" if allow else "Rejected"
+        carry_out(
+            client, "answer", [todo.id], done, as_json, needId=need.need_id, decision="allow" if allow else "reject"
+        )
+    elif answers and len(answers) == len(need.questions):
+        given = list(map(as_answer, need.questions, answers))
+        carry_out(client, "answer", [todo.id], "Answered", as_json, needId=need.need_id, answers=given)
+    else:
+        wanted = (
+            f"{wording.counted(len(need.questions), 'answer')}, in quotes" if need.questions else "--allow or --reject"
+        )
+        raise Refusal("invalid", f"this request takes {wanted}: {wording.asked(need)}")
+
+
+def as_answer(question: Question, typed: str) -> Json:
+    """The options that `typed` names, or else `typed` as the user's own words."""
+    labels = {option.label.casefold(): option.label for option in question.options}
+    parts = typed.split(",") if question.multi_select and typed.casefold() not in labels else [typed]
+    chosen = [labels.get(part.strip().casefold()) for part in parts]
+    return {"id": question.id, "selected": chosen} if all(chosen) else {"id": question.id, "custom": typed}
+
+
+def _need_of(todo: TodoView, need_id: str | None) -> Need:
+    needs = [need for need in todo.needs if need_id in (None, need.need_id)]
+    if not needs:
+        raise Refusal(
+            "unknown-need", f"{wording.short_id(todo.id)} is not waiting for {'that' if need_id else 'an'} answer"
+        )
+    if len(needs) > 1:
+        raise Refusal(
+            "invalid", f"{len(needs)} requests are waiting; choose one with --need. `dsh-queue show` names them"
+        )
+    return needs[0]

@@ -1,0 +1,150 @@
+"""`show`: one todo in full, with its reply and diff."""
+
+import shlex
+from collections.abc import Iterator
+from typing import Annotated
+
+from rich.text import Text
+from typer import Option
+
+from dsh_queue.actors.rules.live import Need
+from dsh_queue.actors.rules.refusal import Refusal
+from dsh_queue.actors.rules.rounds import CheckResult, Diff, Overlap, Round
+from dsh_queue.actors.views.wire import QueueView, TodoView
+from dsh_queue.api.cli import options as o
+from dsh_queue.api.cli.client import Client, read_as
+from dsh_queue.api.cli.output import wording
+from dsh_queue.api.cli.output.terminal import block, line, say, say_json, say_unwrapped
+
+_LINE_STYLES = {"+": "green", "-": "red"}
+_OMITTED = {"binary": "binary file", "too-large": "too large to keep whole", "unavailable": "DSH no longer had it"}
+
+
+def show(
+    todo_id: o.TodoId,
+    number: Annotated[int | None, Option("--round", metavar="N", help="That attempt, not the latest.")] = None,
+    no_diff: Annotated[bool, Option("--no-diff", help="Name the changed files only.")] = False,
+    as_json: o.AsJson = False,
+    home: o.Home = None,
+) -> None:
+    """Show a todo with the model's reply and the diff."""
+    client = Client(home)
+    full_id = client.find(todo_id).id
+    data = client.about(full_id) | client.about(full_id, "/rounds") | client.about(full_id, "/overlaps")
+    rounds = read_as(list[Round], data["rounds"])
+    chosen = next((round_ for round_ in reversed(rounds) if number in (None, round_.number)), None)
+    if chosen is None and number is not None:
+        raise Refusal("not-found", f"there is no round {number}; this todo has {wording.counted(len(rounds), 'round')}")
+    has_diff = chosen and chosen.outcome != "running" and not no_diff
+    data["diff"] = client.about(full_id, f"/rounds/{chosen.number}/diff")["diff"] if chosen and has_diff else None
+    if as_json:
+        say_json(data)
+        return
+
+    todo = read_as(TodoView, data["todo"])
+    _say_todo(todo, client.queue(todo.queue_key) if todo.status == "pending" else None)
+    for need in todo.needs:
+        say_need(client, todo, need)
+    if chosen:
+        _say_round(chosen, rounds[-1].number)
+    if data["diff"]:
+        say_unwrapped(*diff_lines(read_as(Diff, data["diff"])))
+    for overlap in read_as(list[Overlap], data["overlaps"]):
+        later = f"{wording.short_id(overlap.todo_id)} ({overlap.title})"
+        say("", line(f"Changed again by {later}: {', '.join(overlap.paths)}", "yellow"))
+
+
+def say_need(client: Client, todo: TodoView, need: Need, *, stderr: bool = False) -> None:
+    """The request in full, and the command that answers this request and no later one."""
+
+    def tell(*lines: Text | str, indent: int = 2) -> None:
+        say(*lines, indent=indent, stderr=stderr)
+
+    answer = client.command(f"answer {wording.short_id(todo.id)} --need {shlex.quote(need.need_id)}")
+    if need.kind == "approval":
+        tell("", line(f"Needs your approval: {need.tool_name}", "bold magenta"), indent=0)
+        tell(*filter(None, [block(need.command, "bold"), block(need.reason)]))
+        say_unwrapped(line(f"  {answer} --allow  # or --reject", "dim"), stderr=stderr)
+        return
+    tell("", Text("Needs your answer", "bold magenta"), indent=0)
+    for question in need.questions:
+        several = " (several may be given, with commas)" if question.multi_select else ""
+        tell(*filter(None, [block(question.question + several, "bold"), block(question.detail)]))
+        for option in question.options:
+            tell(line(f"- {option.label}") + line(f"  {option.description}", "dim"), indent=4)
+    say_unwrapped(line(f"  {answer}{' ANSWER' * len(need.questions)}", "dim"), stderr=stderr)
+
+
+def diff_lines(diff: Diff) -> Iterator[Text]:
+    for file in diff.files:
+        yield from (Text(), line(f"--- a/{file.path}", "bold"), line(f"+++ b/{file.path}", "bold"))
+        for hunk in file.hunks:
+            yield Text(f"@@ -{hunk.old_start},{hunk.old_lines} +{hunk.new_start},{hunk.new_lines} @@", "cyan")
+            for text in hunk.lines:
+                yield block(text.removesuffix("\r"), _LINE_STYLES.get(text[:1], ""))
+        if file.omitted:
+            yield Text(f"({_OMITTED[file.omitted]})", "yellow")
+    if diff.cut:
+        yield Text("\nThis diff is incomplete.", "yellow")
+
+
+def _say_todo(todo: TodoView, queue: QueueView | None) -> None:
+    say(block(todo.title, "bold"))
+    reason = "" if todo.needs else wording.why(todo, queue)
+    facts = {
+        "id": line(todo.id),
+        "state": Text.assemble(wording.state(todo), block(f": {reason}" if reason else "")),
+        "error code": line(todo.error_code),
+        "directory": line(todo.workspace + (" (global queue)" if todo.queue == "global" else "")),
+        "not before": line(wording.clock(todo.not_before) if todo.not_before else ""),
+        "after": line(", ".join(map(wording.short_id, todo.after))),
+        "check": block(todo.check),
+        "permission": line(todo.permission),
+        "preset": line(todo.agent_preset),
+        "session": line(todo.session_id),
+        "waits for": line(", ".join(todo.hold.sessions if todo.hold else ())),
+    }
+    for label, value in facts.items():
+        if value:
+            say(value, indent=14, label=Text(f"  {label}", "dim"))
+    if todo.note:
+        _say_section("Note", todo.note)
+    for feedback in todo.feedback:
+        _say_section(f"Feedback, {wording.clock(feedback.at)}", feedback.text)
+
+
+def _say_round(round_: Round, latest: int) -> None:
+    facts: list[str] = [round_.outcome]
+    if round_.ended_at:
+        tokens = round_.tokens
+        facts += [
+            wording.duration(round_.ended_at - round_.started_at),
+            f"{tokens.input:,} tokens in, {tokens.output:,} out",
+        ]
+    say("", Text.assemble((f"Round {round_.number} of {latest}", "bold"), (f"  {', '.join(facts)}", "dim")))
+    say(*filter(None, [block(round_.error, "red"), block(round_.reply)]), indent=2)
+    for check in round_.checks[-1:]:
+        _say_check(check)
+    if round_.goal_blocked:
+        _say_section("The goal was not met", round_.goal_blocked)
+    if round_.background_jobs:
+        _say_section("Left running", "\n".join(round_.background_jobs))
+    if round_.files:
+        say("", Text(f"Changed {wording.counted(len(round_.files), 'file')}", "bold"))
+    for file in round_.files:
+        say(Text.assemble(line(file.path), (f"  +{file.added}", "green"), (f" -{file.deleted}", "red")), indent=2)
+
+
+def _say_check(check: CheckResult) -> None:
+    verdict = "passed" if check.passed else "did not finish" if check.exit_code is None else f"exited {check.exit_code}"
+    say(
+        "",
+        Text.assemble((f"Check {verdict}", "bold green" if check.passed else "bold red"), line(f"  {check.command}")),
+    )
+    if not check.passed:
+        say(block(("…" if check.cut else "") + check.output.rstrip()), indent=2)
+
+
+def _say_section(heading: str, body: str) -> None:
+    say("", Text(heading, "bold"))
+    say(block(body), indent=2)

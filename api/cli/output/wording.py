@@ -1,0 +1,141 @@
+"""The board's states in words."""
+
+import re
+from datetime import datetime
+from pathlib import Path
+
+from rich.text import Text
+
+from dsh_queue.actors.rules.live import Activity, Hold, Need
+from dsh_queue.actors.rules.record import Millis
+from dsh_queue.actors.rules.todo import directory_of
+from dsh_queue.actors.views.wire import Counts, QueueView, TodoView
+from dsh_queue.api.cli.client import Summary
+from dsh_queue.api.cli.output.terminal import line
+
+STATE_STYLES = {
+    "pending": "",
+    "parked": "dim",
+    "running": "cyan",
+    "needs you": "bold magenta",
+    "review": "yellow",
+    "accepted": "green",
+    "failed": "red",
+}
+_HOLDS = {
+    "occupied": "another session is at work in this directory",
+    "offline": "DSH is not connected",
+    "provider": "the model's provider is refusing work",
+    "paused": "paused",
+    "parked": "parked until you release it",
+    "scheduled": "scheduled",
+    "window": "outside the queue's hours",
+    "after": "after",
+    "slots": "every run slot is taken",
+    "review-limit": "too many todos await review",
+    "storage": "the database cannot be written",
+}
+_ACTIVITIES = {
+    "storage": "waiting for disk space to save the result",
+    "tool": "using",
+    "waiting": "waiting for another session to leave",
+    "background": "waiting for background work",
+    "offline": "waiting for DSH to return",
+}
+_PAUSES = {
+    "failure": "paused after a failure",
+    "cancelled": "paused: a run was cancelled in DSH",
+    "imported": "paused since it was imported",
+    "restored": "paused since it was restored from a backup",
+}
+_UUID = re.compile(r"(?:todo-)?([0-9a-f]{8})(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+
+
+def short_id(todo_id: str) -> str:
+    generated = _UUID.fullmatch(todo_id)
+    return generated[1] if generated else todo_id
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def duration(millis: float) -> str:
+    minutes, seconds = divmod(max(0, round(millis / 1000)), 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours}h{minutes:02}m" if hours else f"{minutes}m{seconds:02}s" if minutes else f"{seconds}s"
+
+
+def clock(moment: Millis) -> str:
+    when = datetime.fromtimestamp(moment / 1000)
+    return when.strftime("%H:%M" if when.date() == datetime.now().date() else "%Y-%m-%d %H:%M")
+
+
+def queue_name(queue_key: str) -> str:
+    if not (directory := directory_of(queue_key)):
+        return "the global queue"
+    path = Path(directory)
+    return str("~" / path.relative_to(Path.home()) if path.is_relative_to(Path.home()) else path)
+
+
+def state(todo: TodoView) -> Text:
+    word = "needs you" if todo.needs else "parked" if todo.parked and todo.status == "pending" else todo.status
+    return Text(word, STATE_STYLES[word])
+
+
+def why(todo: TodoView, queue: QueueView | None = None) -> str:
+    """What the todo is doing, or why it is not. Give its `queue` where the todos ahead of it are not shown."""
+    if todo.needs:
+        return asked(todo.needs[0])
+    if todo.activity:
+        company = "; another session is at work here too" if todo.company else ""
+        return _doing(todo.activity) + company
+    if todo.hold:
+        return held(todo.hold)
+    if todo.status == "pending" and queue and queue.running_id:
+        return f"waiting its turn while {short_id(queue.running_id)} runs"
+    if todo.status == "pending" and queue and queue.hold:
+        return held(queue.hold)
+    return todo.error
+
+
+def asked(need: Need) -> str:
+    if need.kind == "approval":
+        return f"allow {need.tool_name}? {need.command}".strip()
+    return " ".join(question.question for question in need.questions)
+
+
+def held(hold: Hold) -> str:
+    others = ", ".join(map(short_id, hold.todos)) if hold.reason == "after" else ""
+    until = f"(until {clock(hold.until)})" if hold.until else ""
+    return " ".join(filter(None, [_HOLDS[hold.reason], others, until]))
+
+
+def pause_of(queue: QueueView) -> str:
+    return _PAUSES.get(queue.pause_reason, "paused") if queue.paused else ""
+
+
+def totals(stats: Counts) -> Text:
+    counts = {status: getattr(stats, status) for status in ("running", "pending", "review", "failed", "accepted")}
+    return Text(", ").join(Text(f"{n:,} {status}", STATE_STYLES[status]) for status, n in counts.items() if n)
+
+
+def warnings(summary: Summary) -> list[Text]:
+    """What keeps the whole board from moving, and what happened while nobody looked."""
+    board, dsh = summary.board, summary.dsh
+    found = []
+    if not dsh.connected:
+        found.append(f"DSH is not connected{f' ({dsh.error})' if dsh.error else ''}, so nothing starts.")
+    elif dsh.has_key is False:
+        found.append("DSH has no API key. Add one in its settings.")
+    if board.hold:
+        found.append(f"The board is on hold until {clock(board.hold.retry_at)}: {board.hold.message}")
+    if board.paused:
+        found.append("The board is paused; `dsh-queue resume` lets it go on.")
+    for notice in board.notices:
+        found.append(f"{notice.message} (`dsh-queue notices` has more.)")
+    return [line(warning, "yellow") for warning in found]
+
+
+def _doing(activity: Activity) -> str:
+    return f"{_ACTIVITIES.get(activity.kind, activity.kind)} {activity.detail}".strip()

@@ -1,0 +1,1 @@
+"""The web application: its guard, routes and OpenAPI document."""

@@ -1,0 +1,62 @@
+"""Whatever goes wrong in a route leaves it as `{ok: false, code, error}`."""
+
+import json
+import logging
+
+from quart import Quart, Response, request
+from werkzeug.exceptions import HTTPException, MethodNotAllowed, RequestEntityTooLarge
+
+from dsh_queue.actors.rules.model import limits
+from dsh_queue.actors.rules.refusal import Code, Refusal
+from dsh_queue.api.home import PREFIX
+from dsh_queue.api.http.bodies import JSON
+
+log = logging.getLogger(__name__)
+
+STATUS: dict[Code, int] = {
+    "unauthorized": 401,
+    "forbidden": 403,
+    "not-found": 404,
+    "unknown-action": 404,
+    "unknown-id": 404,
+    "unknown-need": 404,
+    "wrong-state": 409,
+    "cycle": 409,
+    "too-large": 413,
+    "internal": 500,
+    "offline": 503,
+    "storage": 507,
+}
+"""Every other code is a 400."""
+
+
+def body_limit(path: str) -> int:
+    return limits.IMPORT_BYTES if path == f"{PREFIX}v1/import" else limits.REQUEST_BYTES
+
+
+def refused(refusal: Refusal, status: int | None = None) -> Response:
+    # The message may quote bad input. `json` escapes half a surrogate pair, where pydantic would fail on it.
+    body = json.dumps({"ok": False, "code": refusal.code, "error": refusal.message})
+    return Response(body, status or STATUS.get(refusal.code, 400), content_type=JSON)
+
+
+def answer_errors_in_json(app: Quart) -> None:
+    @app.errorhandler(Refusal)
+    async def refusal(error: Refusal) -> Response:
+        return refused(error)
+
+    @app.errorhandler(RequestEntityTooLarge)
+    async def too_large(_: RequestEntityTooLarge) -> Response:
+        return refused(Refusal("too-large", f"the body is over the limit of {body_limit(request.path) // 2**20} MiB"))
+
+    @app.errorhandler(HTTPException)
+    async def bad_http(error: HTTPException) -> Response:
+        response = refused(Refusal("not-found" if error.code == 404 else "invalid", error.name.lower()), error.code)
+        if isinstance(error, MethodNotAllowed):
+            response.allow.update(error.valid_methods or ())
+        return response
+
+    @app.errorhandler(Exception)
+    async def bug(error: Exception) -> Response:
+        log.error("a request failed", exc_info=error)
+        return refused(Refusal("internal", "the service met an error of its own; service.log has the details"))

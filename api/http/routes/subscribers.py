@@ -1,0 +1,40 @@
+"""The websocket. Each subscriber has its own tasks, so one that is slow keeps only itself waiting."""
+
+import trio
+from quart import Blueprint, websocket
+
+from dsh_queue.actors.rules.record import to_json
+from dsh_queue.actors.rules.refusal import Refusal
+from dsh_queue.api.http.context import context, system
+from dsh_queue.api.http.replies import PongFrame
+
+GOING_AWAY = 1001
+
+blueprint = Blueprint("subscribers", __name__)
+
+
+@blueprint.websocket("/ws")
+async def subscribe() -> None:
+    mode = websocket.args.get("mode", "update")
+    if mode not in ("update", "snapshot"):
+        raise Refusal("invalid", "mode must be update or snapshot")
+    await websocket.accept()
+    async with trio.open_nursery() as nursery:  # quart cancels this when the subscriber leaves
+        nursery.start_soon(_send_frames, mode == "snapshot", name="send frames")
+        nursery.start_soon(_answer_pings, name="answer pings")
+        await context().closing.wait()
+        nursery.cancel_scope.cancel()
+    await websocket.close(GOING_AWAY)
+
+
+async def _send_frames(snapshots_only: bool) -> None:
+    with system().subscribe(snapshots_only=snapshots_only) as subscription:
+        while True:
+            await websocket.send(await subscription.next_frame())
+
+
+async def _answer_pings() -> None:
+    """Everything else is read and dropped: behind unread messages, quart would never see the disconnect."""
+    while True:
+        if await websocket.receive() == "ping":
+            await websocket.send(to_json(PongFrame()))

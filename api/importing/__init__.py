@@ -1,0 +1,1 @@
+"""Reads todos from files, with one reader for each format."""

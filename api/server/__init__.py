@@ -1,0 +1,1 @@
+"""The service as a process: start-up, logs, shutdown, and which DSH it uses."""

@@ -1,0 +1,167 @@
+"""One run of the service, in the order in which its parts come up: the board, the port, DSH, the web."""
+
+import errno
+import json
+import os
+import secrets
+import socket
+import sys
+import webbrowser
+from contextlib import AsyncExitStack, suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from urllib.parse import quote
+
+import trio
+from quart import Quart
+
+from dsh_queue.actors.dsh.embedded import EmbeddedDsh
+from dsh_queue.actors.rules.refusal import Refusal
+from dsh_queue.actors.system import System, open_system
+from dsh_queue.api.bridge.install import bridge_patch
+from dsh_queue.api.demo import Demo
+from dsh_queue.api.home import LINK_FILE, PREFIX, SERVICE_FILE, TOKEN_FILE, write_private
+from dsh_queue.api.http.app import create_app
+from dsh_queue.api.http.context import Context
+from dsh_queue.api.http.guard import Guard
+from dsh_queue.api.http.routes.transfer import move_in
+from dsh_queue.api.http.server import listen, serve_http
+from dsh_queue.api.server.which_dsh import EMBEDDED, Source, choose_dsh, link_file
+
+DEFAULT_PORT = 3090
+TOKEN_VARIABLE = "DSH_QUEUE_TOKEN"
+WAY_BACK = "`dsh-queue --dsh embedded` uses the embedded one instead."
+ABOUT_DSH = {
+    Source.SAVED: f"your own, by the link saved from an earlier start. {WAY_BACK}",
+    Source.BRIDGE: f"your own, as soon as it runs and its bridge hands over the address. {WAY_BACK}",
+}
+
+
+@dataclass(frozen=True)
+class ServeOptions:
+    home: Path | None = None
+    host: str = "127.0.0.1"
+    port: int | None = None
+    trusted_hosts: tuple[str, ...] = ()
+    dsh: str | None = None
+    demo: bool = False
+    open_browser: bool = True
+    for_bridge: bool = False
+
+
+class Service:
+    def __init__(self, home: Path, options: ServeOptions, demo: Demo | None) -> None:
+        self.options = options
+        self.closing = trio.Event()
+        self._home = home
+        self._demo = demo
+        self._source = choose_dsh(home, options.dsh, for_bridge=options.for_bridge)
+        # Taken out of the environment, which DSH, the model's shell and check commands all inherit.
+        self._given_token = os.environ.pop(TOKEN_VARIABLE, "").strip()
+        self._embedded = EmbeddedDsh(home / EMBEDDED, {**os.environ, **(demo.dsh_environment if demo else {})})
+
+    async def run(self) -> None:
+        link = link_file(self._home, self._source)
+        link.parent.mkdir(0o700, exist_ok=True)
+        directory = str(self._demo.directory if self._demo else Path.cwd())
+        async with (
+            AsyncExitStack() as afterwards,
+            open_system(self._home, link_file=link, default_directory=directory, demo=bool(self._demo)) as system,
+        ):
+            # Only now is the home ours: a second service must not touch the first one's files, or its DSH.
+            with self._listen() as listener:
+                afterwards.push_async_callback(self._embedded.stop)  # after the actors, which would see it as a crash
+                await self._serve(system, listener)
+
+    async def _serve(self, system: System, listener: socket.socket) -> None:
+        token = self._settle_token()
+        if self._source is Source.GIVEN:
+            system.attach(self.options.dsh or "")
+        await move_in(system, self._home)
+        if self._demo:
+            await system.execute(self._demo.todos)
+        app = await trio.to_thread.run_sync(self._create_app, system, token)  # compiling the routes takes 100 ms
+        url = _local_url(listener)
+        write_private(self._home / SERVICE_FILE, json.dumps({"url": url, "pid": os.getpid()}))
+        try:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(self._provide_dsh, system, name="provide DSH")
+                self._announce(f"{url}?token={quote(token, safe='')}", nursery)
+                await serve_http(app, listener, self.closing)
+                nursery.cancel_scope.cancel()
+        finally:
+            with suppress(OSError):
+                (self._home / SERVICE_FILE).unlink()
+
+    def _create_app(self, system: System, token: str) -> Quart:
+        return create_app(
+            Context(system=system, embedded_login=lambda: self._embedded.launch_url, closing=self.closing),
+            guard=Guard(token, self.options.trusted_hosts, listening_as=self.options.host),
+            dsh_is_given=self._source in (Source.GIVEN, Source.EMBEDDED),
+        )
+
+    def _listen(self) -> socket.socket:
+        host, port = self.options.host, DEFAULT_PORT if self.options.port is None else self.options.port
+        try:
+            return listen(host, port)
+        except (OSError, OverflowError, TypeError) as error:
+            if getattr(error, "errno", None) != errno.EADDRINUSE:
+                raise Refusal("invalid", f"cannot listen on {host}, port {port}: {error}") from None
+            if self.options.for_bridge and self.options.port is None:
+                return listen(host, 0)  # the bridge reads the port from service.json, and nobody is there to ask
+            raise Refusal("invalid", f"port {port} is in use; choose another with --port") from None
+
+    def _settle_token(self) -> str:
+        file = self._home / TOKEN_FILE
+        kept = file.read_text("ascii", "replace").strip() if file.exists() else ""
+        token = self._given_token or kept or secrets.token_urlsafe(32)
+        if not (token.isascii() and token.isprintable()):
+            raise Refusal(
+                "invalid", f"the token in {TOKEN_VARIABLE if self._given_token else file} must be plain ASCII"
+            )
+        if token != kept:
+            write_private(file, token)
+        file.chmod(0o600)
+        return token
+
+    async def _provide_dsh(self, system: System) -> None:
+        if self._source is not Source.EMBEDDED:
+            await self._embedded.stop()  # one left by a killed service would work on where this board cannot see it
+            return
+
+        def on_ready(launch_url: str) -> None:
+            system.attach(launch_url)
+            _say(f"DSH:   {launch_url}")
+
+        (self._home / LINK_FILE).unlink(missing_ok=True)  # `--dsh embedded` holds for later starts too
+        await self._embedded.keep_running(bridge_patch(self._home), on_ready)
+
+    def _announce(self, login_url: str, nursery: trio.Nursery) -> None:
+        if self._demo:
+            _say(f"Demo:  the model is scripted, and {self._home.parent} is deleted when you stop.")
+        _say(f"Board: {login_url}")
+        if self._source is Source.GIVEN:
+            _say(f"DSH:   {(self.options.dsh or '').partition('?')[0]}")
+        elif self._source in ABOUT_DSH:
+            _say(f"DSH:   {ABOUT_DSH[self._source]}")
+        if self.options.open_browser and not self.options.for_bridge and _has_browser():
+            open_board = partial(trio.to_thread.run_sync, webbrowser.open, login_url, abandon_on_cancel=True)
+            nursery.start_soon(open_board, name="open the browser")
+
+
+def _local_url(listener: socket.socket) -> str:
+    """The board's address as seen from this machine."""
+    address, port = listener.getsockname()[:2]
+    address = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
+    return f"http://{f'[{address}]' if ':' in address else address}:{port}{PREFIX}"
+
+
+def _has_browser() -> bool:
+    """On Linux with no screen, `webbrowser` would start a text browser in the service's own terminal."""
+    return sys.platform != "linux" or any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"))
+
+
+def _say(line: str) -> None:
+    with suppress(OSError):  # whoever started the service may have stopped listening to it
+        print(line, flush=True)
