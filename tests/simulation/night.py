@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 import trio
 
-from tests.dsh.directives import goal, shell, subagent, tool, write
+from tests.integration.dsh.directives import goal, shell, subagent, tool, write
 from tests.simulation.referee import Referee
 from tests.simulation.stage import DIRECTORIES, open_stage, run_seeded
 

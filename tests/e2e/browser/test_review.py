@@ -1,0 +1,135 @@
+import re
+
+from playwright.sync_api import expect
+
+from tests.e2e.browser.board import reviewed, rewrite, say, write
+
+
+def test_a_round_shows_its_reply_diff_check_time_and_tokens(visit, service, project):
+    note = write("greet.py", "print('hi')\n") + say("**Done.** See [the docs](https://example.org/).\n\n- one\n- two")
+    reviewed(service, "Greet", project, note=note, check="echo all 3 passed")
+    panel = visit(service).open("Greet")
+    expect(panel.locator(".markdown strong")).to_have_text("Done.")
+    expect(panel.locator(".markdown li")).to_have_text(["one", "two"])
+    expect(panel.locator(".round-head")).to_contain_text(re.compile(r"Round 1.*Completed.*\ds.*\d+ tokens in, \d+ out"))
+    expect(panel.locator(".file-head")).to_have_text("greet.py+1−0")
+    expect(panel.locator(".line.added code")).to_have_text(["print('hi')"])
+    panel.get_by_text("Check passed").click()
+    expect(panel.locator(".check pre")).to_have_text("all 3 passed")
+
+
+def test_a_check_that_keeps_failing_shows_its_output(visit, service, project):
+    service.wait_for(service.create("Hopeless", project, check="echo 2 tests failed; exit 3"), "failed")
+    panel = visit(service).open("Hopeless")
+    expect(panel.locator(".check summary")).to_contain_text(["Check failed with exit code 3"] * 3)
+    expect(panel.locator(".check pre:visible")).to_have_text("2 tests failed")
+
+
+def test_line_comments_and_the_note_go_back_as_one_message(visit, service, model, project):
+    (project / "sum.py").write_text("a = 1\nb = 2\nc = 3\n")
+    todo = reviewed(service, "Sum", project, note=rewrite("sum.py", "a = 1\nz = 0\nb = 20\nc = 3\n"))
+    board = visit(service)
+    panel = board.open("Sum")
+    panel.locator(".line.added", has_text="b = 20").click()
+    board.page.keyboard.type("Why twenty?")
+    panel.locator(".line.removed").click()
+    board.page.keyboard.type("This was right.")
+    panel.locator(".line", has_text="c = 3").click()  # opened and left empty
+
+    board.page.reload()
+    expect(panel).to_contain_text("with 2 line comments")
+    panel.get_by_role("textbox", name="Feedback").fill("Mind the sums.")
+    board.press("Send back", panel)
+
+    message = "Mind the sums.\n\nsum.py:2 (removed line)\n> b = 2\nThis was right.\n\nsum.py:3\n> b = 20\nWhy twenty?"
+    again = service.wait_for(todo["id"], lambda todo: todo["attempts"] == 2 and todo["status"] == "review")
+    assert [entry["text"] for entry in again["feedback"]] == [message]
+    assert model.calls_about("Why twenty?")
+
+    board.open("Sum")
+    expect(panel.locator(".round-head")).to_contain_text(["Round 2", "Round 1"])
+    expect(panel.locator(".round").first.locator(".feedback")).to_contain_text("Why twenty?")
+    expect(panel.locator(".line.removed code")).to_have_text("b = 2")
+    expect(panel.get_by_role("textbox")).to_have_count(1)
+
+
+def test_a_send_back_warns_of_later_changes_to_the_same_files(visit, service, project):
+    reviewed(service, "Earlier", project, note=write("shared.txt", "one\n"))
+    reviewed(service, "Later", project, note=rewrite("shared.txt", "two\n"))
+    board = visit(service)
+    board.press("Send back", board.card("Earlier"))
+    expect(board.card("Earlier").get_by_role("note")).to_have_text(
+        "1 later todo changed the same filesLater · shared.txt"
+    )
+
+
+def test_a_night_is_reviewed_from_the_keyboard(visit, service, project, tmp_path):
+    (tmp_path / "zoo").mkdir()
+    places = {"One": project, "Two": project, "Three": tmp_path / "zoo", "Four": tmp_path / "zoo"}
+    ids = {title: reviewed(service, title, place)["id"] for title, place in places.items()}
+    board = visit(service)
+    keys, focused = board.page.keyboard, board.page.locator(":focus")
+
+    for key, title in [("j", "One"), ("j", "Two"), ("k", "One"), ("a", "Two"), ("a", "Three")]:
+        keys.press(key)
+        expect(focused).to_have_text(title)
+    keys.press("Enter")
+    expect(board.panel.locator("h2")).to_have_text("Three")
+    keys.press("s")
+    keys.type("ask again")
+    service.post("pause")
+    keys.press("Control+Enter")
+    expect(board.panel.locator("h2")).to_have_text("Four")
+    keys.press("a")
+    expect(board.panel).to_be_hidden()
+    assert [service.todo(ids[title])["status"] for title in places] == ["accepted", "accepted", "pending", "accepted"]
+
+    keys.press("?")
+    expect(board.sheet).to_contain_text("Accept, and go to the next review")
+    keys.press("Escape")
+    keys.press("/")
+    keys.type("thr")
+    expect(board.titles).to_have_text(["Three"])
+    keys.press("Enter")
+    keys.press("n")
+    expect(board.composer).to_be_focused()
+    expect(board.composer).to_have_value("")
+
+
+def test_a_double_click_or_a_held_key_accepts_one_todo(visit, service, project):
+    for title in ("One", "Two", "Three"):
+        reviewed(service, title, project)
+    board = visit(service)
+    mouse, keys, groups = board.page.mouse, board.page.keyboard, board.lane.locator("h3")
+    board.press("Accept", board.card("One"))
+    expect(groups).to_have_text(["In review 2", "Accepted 1"])
+    mouse.down(click_count=2)  # the next card's button is under the pointer by now
+    mouse.up(click_count=2)
+
+    board.card("Two").locator(".card-title").focus()
+    keys.down("a")
+    expect(board.page.locator(":focus")).to_have_text("Three")
+    keys.down("a")
+    keys.up("a")
+    board.choose("Edit", board.card("Three"))
+    board.press("Save")
+    expect(board.sheet).to_be_hidden()
+    assert [todo["status"] for todo in service.snapshot()["todos"]] == ["accepted", "accepted", "review"]
+
+
+def test_accepting_asks_before_it_drops_unsent_feedback(visit, service, project):
+    todo = reviewed(service, "Doubtful", project)
+    board = visit(service)
+    board.open("Doubtful").get_by_role("textbox").fill("Hmm")
+    board.press("Accept", board.panel)
+    board.press("Cancel", board.sheet)
+    expect(board.panel.get_by_role("textbox")).to_have_value("Hmm")
+    assert service.todo(todo["id"])["status"] == "review"
+
+
+def test_an_address_opens_its_todo_until_that_is_deleted(visit, idle, project):
+    todo_id = idle.create("Linked", project)
+    board = visit(idle, url=f"{idle.login_url}#todo={todo_id}")
+    expect(board.panel).to_contain_text("This todo hasn’t run here yet.")
+    idle.post("remove", id=todo_id)
+    expect(board.panel).to_contain_text("That todo no longer exists.")

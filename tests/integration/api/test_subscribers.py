@@ -1,0 +1,102 @@
+"""The websocket, with subscribers that behave and some that do not."""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from wsproto import events
+
+from tests.integration.api.subscriber import Subscriber, fill_past_socket_buffers
+from tests.support import Service, eventually
+from tests.support.process import clean_environment
+
+
+def mentions(todo_id):
+    return lambda frame: todo_id in [todo["id"] for todo in frame.get("todos", ())]
+
+
+def senders(service):
+    return json.dumps(service.get("debug/actors")["tree"]).count('"send frames"')
+
+
+def test_a_snapshot_is_followed_by_only_what_changed(board, tmp_path):
+    old = board.create("old", tmp_path, parked=True)
+    with Subscriber(board.port, board.headers) as subscriber:
+        snapshot = subscriber.frame()
+        assert snapshot["type"] == "snapshot" and mentions(old)(snapshot)
+        new = board.create("new", tmp_path, parked=True)
+        update = subscriber.frame_where(mentions(new))
+        assert update["type"] == "update" and update["revision"] > snapshot["revision"] and not mentions(old)(update)
+        board.post("remove", id=new)
+        assert subscriber.frame_where(lambda frame: frame["removed"])["removed"] == [new]
+
+
+def test_the_simplest_client_needs_only_an_address(board, tmp_path):
+    with Subscriber(board.port, target=f"/dsh-todo-queue/ws?mode=snapshot&token={board.token}") as subscriber:
+        subscriber.frame()
+        assert subscriber.frame_where(mentions(board.create("new", tmp_path)))["type"] == "snapshot"
+
+
+def test_an_unknown_mode_is_refused(board):
+    with Subscriber(board.port, board.headers, target="/dsh-todo-queue/ws?mode=other") as subscriber:
+        assert subscriber.status == 400
+
+
+def test_junk_is_ignored_and_the_subscriber_is_forgotten_when_it_leaves(board):
+    with Subscriber(board.port, board.headers) as subscriber:
+        subscriber.frame()
+        for junk in [events.TextMessage("{"), events.BytesMessage(b""), events.BytesMessage(b"ping")] * 30:
+            subscriber.send(junk)
+        subscriber.send(events.TextMessage("ping"))
+        assert subscriber.frame_where(lambda frame: frame["type"] != "update") == {"type": "pong"}
+        assert senders(board) >= 1
+    eventually(lambda: senders(board) == 0)
+
+
+@pytest.mark.parametrize(
+    "junk",
+    [
+        lambda protocol: b"\xff" * 64,
+        lambda protocol: protocol.send(events.BytesMessage(b"x" * 70_000)) + protocol.send(events.TextMessage("x")),
+    ],
+    ids=["no frame at all", "too long, then more"],
+)
+def test_breaking_the_protocol_ends_only_that_connection(board, junk):
+    with Subscriber(board.port, board.headers) as subscriber:
+        subscriber.frame()
+        subscriber.socket.sendall(junk(subscriber.protocol))
+        assert subscriber.close_code() != 1000
+    eventually(lambda: senders(board) == 0)
+
+
+def test_a_subscriber_that_never_reads_holds_up_nobody_and_catches_up(tmp_path):
+    with Service(tmp_path / "home") as service:
+        fill_past_socket_buffers(service, tmp_path)
+        with Subscriber(service.port, service.headers) as stuck, Subscriber(service.port, service.headers) as lively:
+            lively.frame()
+            for number in range(20):
+                latest = service.create(f"meanwhile {number}", tmp_path, parked=True)
+                lively.frame_where(mentions(latest))
+            assert stuck.frame_where(mentions(latest))["stats"]["pending"] == 260
+
+
+def test_the_subscriber_in_the_manual_works(board, tmp_path):
+    manual = (Path(__file__).parents[3] / "docs" / "api.md").read_text("utf-8")
+    (program,) = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
+    assert len(program.splitlines()) <= 20
+    board.create("there before the manual", tmp_path)
+    output = tmp_path / "output"
+    with output.open("wb") as file:
+        process = subprocess.Popen(
+            [sys.executable, "-uc", program, board.home], stdout=file, env=clean_environment(PYTHONUTF8=1)
+        )
+    try:
+        eventually(lambda: "pending there before the manual" in output.read_text("utf-8"))
+        board.create("seen by the manual", tmp_path)
+        eventually(lambda: "pending seen by the manual" in output.read_text("utf-8"))
+    finally:
+        process.kill()
+        process.wait()

@@ -1,0 +1,57 @@
+from datetime import datetime
+
+import pytest
+
+from dsh_queue.actors.rules.scheduling.starting import queue_hold
+from dsh_queue.actors.rules.scheduling.window import opens_at
+from dsh_queue.actors.rules.settings import Window
+from tests.unit.rules.desk import A
+
+OPEN = None
+SHANGHAI, NEW_YORK = "Asia/Shanghai", "America/New_York"
+
+
+def millis(moment):
+    return round(datetime.fromisoformat(moment).timestamp() * 1000) if moment else 0
+
+
+@pytest.mark.parametrize(
+    ("hours", "zone", "now", "opening"),
+    [
+        ("09:00-17:00", SHANGHAI, "2026-06-01 08:59:59.999+08", "2026-06-01 09:00+08"),
+        ("09:00-17:00", SHANGHAI, "2026-06-01 09:00+08", OPEN),
+        ("09:00-17:00", SHANGHAI, "2026-06-01 16:59:59.999+08", OPEN),
+        ("09:00-17:00", SHANGHAI, "2026-06-01 17:00+08", "2026-06-02 09:00+08"),
+        ("09:00-17:00", "Asia/Kathmandu", "2026-06-01 00:00Z", "2026-06-01 03:15Z"),
+        # Across midnight
+        ("22:00-06:00", SHANGHAI, "2026-12-31 23:59+08", OPEN),
+        ("22:00-06:00", SHANGHAI, "2027-01-01 00:00+08", OPEN),
+        ("22:00-06:00", SHANGHAI, "2027-01-01 06:00+08", "2027-01-01 22:00+08"),
+        ("22:00-00:00", SHANGHAI, "2027-01-01 00:00+08", "2027-01-01 22:00+08"),
+        ("08:00-08:00", SHANGHAI, "2027-01-01 07:59+08", OPEN),
+        # 02:00 to 03:00 is skipped
+        ("09:00-17:00", NEW_YORK, "2026-03-07 17:00-05", "2026-03-08 09:00-04"),
+        ("02:30-05:00", NEW_YORK, "2026-03-08 01:00-05", "2026-03-08 03:00-04"),
+        ("02:10-02:50", NEW_YORK, "2026-03-08 01:00-05", "2026-03-09 02:10-04"),
+        ("22:00-02:30", NEW_YORK, "2026-03-08 03:00-04", "2026-03-08 22:00-04"),
+        # 01:00 to 02:00 comes twice
+        ("09:00-17:00", NEW_YORK, "2026-10-31 17:00-04", "2026-11-01 09:00-05"),
+        ("01:15-01:45", NEW_YORK, "2026-11-01 00:00-04", "2026-11-01 01:15-04"),
+        ("01:15-01:45", NEW_YORK, "2026-11-01 01:45-04", "2026-11-01 01:15-05"),
+        ("22:00-02:00", NEW_YORK, "2026-11-01 01:59-05", OPEN),
+    ],
+)
+def test_when_it_opens(hours, zone, now, opening):
+    start, end = hours.split("-")
+    assert opens_at(Window(start=start, end=end, time_zone=zone), millis(now)) == millis(opening)
+
+
+def test_a_laptop_that_slept_through_the_window_waits_for_the_next(desk):
+    desk.do("configure", queueKey=A, window={"start": "0:30", "end": "8:30", "timeZone": SHANGHAI})
+    desk.add()
+    for now, opening in [("06-01 23:00", "06-02 00:30"), ("06-04 10:00", "06-05 00:30")]:
+        desk.world.clock = millis(f"2026-{now}+08")
+        hold = queue_hold(desk.ledger, A, desk.world.clock)
+        assert (hold.reason, hold.until, desk.start()) == ("window", millis(f"2026-{opening}+08"), None)
+    desk.world.clock = hold.until
+    assert desk.start()

@@ -1,0 +1,131 @@
+"""Writes through the whole system, on a real disk, with no DSH."""
+
+from contextlib import contextmanager
+from datetime import date
+
+import pytest
+import trio
+
+from dsh_queue.actors.rules.handlers.actions import parse_command
+from dsh_queue.actors.rules.refusal import Refusal
+from dsh_queue.actors.storage import backups
+from dsh_queue.actors.storage.database import Database
+from dsh_queue.actors.storage.errors import Damaged
+from dsh_queue.actors.system import open_system
+from tests.support import eventually_async
+from tests.unit.storage.boards import load, no_file_may_pass, save, todo
+
+
+def running(home):
+    return open_system(home, link_file=home / "link.json", default_directory=str(home.parent))
+
+
+async def do(system, action, **fields):
+    """The reply, or the refusal's code."""
+    try:
+        return await system.execute(parse_command(action, fields))
+    except Refusal as refusal:
+        return refusal.code
+
+
+async def at_once(system, *commands):
+    replies = [None] * len(commands)
+
+    async def one(index, action, fields):
+        replies[index] = await do(system, action, **fields)
+
+    async with trio.open_nursery() as nursery:
+        for index, command in enumerate(commands):
+            nursery.start_soon(one, index, *command)
+    return replies
+
+
+async def titles(system):
+    return [todo.title for todo in (await system.picture()).todos]
+
+
+@contextmanager
+def pragma(connection, name, value):
+    (before,) = connection.execute(f"PRAGMA {name}").fetchone()
+    connection.execute(f"PRAGMA {name} = {value}")
+    yield
+    connection.execute(f"PRAGMA {name} = {before}")
+
+
+FAULTS = {
+    "full": lambda connection: pragma(connection, "max_page_count", 1),
+    "read-only": lambda connection: pragma(connection, "query_only", 1),
+    "full in mid-commit": lambda connection: no_file_may_pass(2**20),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+async def test_a_write_the_disk_refuses_changes_nothing_and_works_later(home, fault):
+    large = {"todos": [{"title": "large", "note": "x" * 50_000}] * 15, "requestId": "again"}
+    async with running(home) as system:
+        await do(system, "create", title="before")
+        connection = await system.near.store.read(lambda database: database.connection)
+        with FAULTS[fault](connection):
+            assert await do(system, "createMany", **large) == "storage"
+            assert await titles(system) == ["before"]
+        assert (await do(system, "createMany", **large))["ok"]
+    assert [todo.title for todo in load(home).todos] == ["before"] + ["large"] * 15
+
+
+async def test_writes_that_wait_together_share_a_commit(home, monkeypatch):
+    sizes, commit = [], Database.commit
+    monkeypatch.setattr(Database, "commit", lambda self, changes: (sizes.append(len(changes)), commit(self, changes)))
+    async with running(home) as system:
+        replies = await at_once(system, *[("create", {"title": "t"})] * 200)
+    assert sum(sizes) == 200
+    assert len(sizes) < 10
+    assert {todo.id for todo in load(home).todos} == {reply["todo"]["id"] for reply in replies}
+
+
+async def test_writes_to_one_row_in_one_moment_do_not_undo_each_other(home):
+    async with running(home) as system:
+        await at_once(system, ("configure", {"nested": True}), ("configure", {"maxRunning": 3}), ("pause", {}))
+    board = load(home).board
+    assert (board.settings.nested, board.settings.max_running, board.paused) == (True, 3, True)
+
+
+async def test_two_halves_of_a_cycle_in_one_moment_are_not_both_taken(home):
+    save(home, todo("one"), todo("two", workspace="/b"))
+    async with running(home) as system:
+        halves = ("patch", {"id": "one", "after": ["two"]}), ("patch", {"id": "two", "after": ["one"]})
+        assert (await at_once(system, *halves)).count("cycle") == 1
+
+
+async def test_a_repeated_request_gets_its_first_answer_even_after_a_restart(home):
+    create = "create", {"title": "once", "requestId": "yes"}
+    refused = "create", {"title": "never", "workspace": "later", "requestId": "no"}
+    async with running(home) as system:
+        first, twin, refusal = await at_once(system, create, create, refused)
+        assert (twin, refusal) == (first, "no-directory")
+    (home.parent / "later").mkdir()
+    async with running(home) as system:
+        assert await at_once(system, create, refused) == [first, refusal]
+        assert await titles(system) == ["once"]
+
+
+async def test_new_todos_go_last_after_a_restart(home):
+    save(home, todo("old", position=7.5))
+    async with running(home) as system:
+        await do(system, "create", title="new")
+        assert await titles(system) == ["old", "new"]
+
+
+async def test_a_start_takes_the_days_backup(home):
+    file = save(home, todo("a"))
+    async with running(home):
+        assert len(await eventually_async(lambda: backups.newest_first(file))) == 1
+
+
+async def test_damage_met_while_running_stops_the_service_and_the_next_start_recovers(home):
+    backups.back_up(file := save(home, todo("a")), date.today())
+    with pytest.RaisesGroup(pytest.RaisesExc(Damaged, match="Start again"), flatten_subgroups=True):
+        async with running(home) as system:
+            await system.near.store.read(lambda database: database.connection.execute("PRAGMA shrink_memory").close())
+            file.write_bytes(file.read_bytes()[:4096].ljust(file.stat().st_size, b"\xaa"))
+            await do(system, "create", title="t")
+    assert [notice.kind for notice in load(home).board.notices] == ["restored"]
