@@ -37,7 +37,7 @@ class Board(Actor[Submit | Committed]):
         super().__init__("board", capacity=1024)
         self.queues: dict[str, Queue] = {}
         self._near = near
-        self._to_wake = {*near.ledger.lanes, *near.ledger.runs}
+        self._to_wake = {*near.ledger.indexes, *near.ledger.runs}
         self._in_flight: dict[str, Reply[Json]] = {}
 
     def describe(self) -> str:
@@ -54,7 +54,7 @@ class Board(Actor[Submit | Committed]):
     async def step(self) -> None:
         ledger = self._near.ledger
         for key in sorted(self._to_wake):
-            if key in self.queues or key in ledger.runs or not ledger.lane(key).is_settled:
+            if key in self.queues or key in ledger.runs or not ledger.index(key).is_settled:
                 self._queue(key).mailbox.signal(queue.LedgerChanged())
         self._to_wake.clear()
 
@@ -95,10 +95,10 @@ class Board(Actor[Submit | Committed]):
         try:
             return to_dict(await self._route(command))
         except Refusal as refusal:
-            if request_id and not refusal.is_passing:
+            if request_id and not refusal.is_transient:
                 no = json.dumps({"ok": False, "code": refusal.code, "error": refusal.message})
                 with suppress(Refusal):
-                    await store.write(lambda _: Change(receipt=Receipt(request_id, self._near.world.now(), no)))
+                    await store.write(lambda _: Change(receipt=Receipt(request_id, self._near.context.now(), no)))
             raise
 
     async def _route(self, command: c.Command) -> c.Done:
@@ -106,13 +106,13 @@ class Board(Actor[Submit | Committed]):
         if isinstance(command, c.TodoCommand):
             key = near.ledger.find(command.id).queue_key
         elif isinstance(command, c.ScopedCommand):
-            key = scope_of(near.ledger, near.world, command)
+            key = scope_of(near.ledger, near.context, command)
         if isinstance(command, c.Answer):
             return await self._answer(key, command)
         if key:
             return await ask(self._queue(key).mailbox, queue.Execute(command))
         is_bulky = isinstance(command, c.CreateMany | c.Adopt | c.Release)  # these can span any number of queues
-        return await near.store.decide(lambda ledger: decide(ledger, near.world, command), is_bulky=is_bulky)
+        return await near.store.decide(lambda ledger: decide(ledger, near.context, command), is_bulky=is_bulky)
 
     async def _answer(self, key: str, command: c.Answer) -> c.Done:
         near = self._near
@@ -125,5 +125,5 @@ class Board(Actor[Submit | Committed]):
             raise Refusal("unknown-need", f"DSH did not take the answer: {error}") from None
         await near.occupancy.mailbox.send(roster.Answered(need.need_id))  # DSH tells every client but the answerer
         with suppress(Refusal):  # it has been answered, whether or not its receipt can be saved
-            await near.store.decide(lambda ledger: decide(ledger, near.world, command))
+            await near.store.decide(lambda ledger: decide(ledger, near.context, command))
         return c.Done()

@@ -16,8 +16,8 @@ from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.runtime.actor import Actor
 from dsh_queue.actors.runtime.mailbox import Ask, Mailbox, ask
 from dsh_queue.actors.store import Committed
-from dsh_queue.actors.views.changes import Publication
-from dsh_queue.actors.views.snapshot import Picture
+from dsh_queue.actors.views.changes import ChangeTracker
+from dsh_queue.actors.views.snapshot import Snapshot
 from dsh_queue.actors.views.wire import TodoView
 
 BACKLOG_FRAMES = 256
@@ -33,7 +33,7 @@ class LiveChanged:
 
 
 @dataclass(frozen=True)
-class TakePicture(Ask[Picture]):
+class TakeSnapshot(Ask[Snapshot]):
     subscription: "Subscription | None" = None
     """If given, it gets every update from this picture on."""
 
@@ -43,13 +43,13 @@ class ViewTodo(Ask[TodoView]):
     todo_id: str
 
 
-Message = Committed | LiveChanged | DshStatus | TakePicture | ViewTodo
+Message = Committed | LiveChanged | DshStatus | TakeSnapshot | ViewTodo
 
 
 class Subscription:
     def __init__(self, feed: Mailbox[Message], *, snapshots_only: bool) -> None:
         self._feed, self._snapshots_only = feed, snapshots_only
-        self.in_step = False
+        self.is_current = False
         """False while it is owed a snapshot, and so has no use for updates."""
         self._backlog: deque[str] = deque()
         self._characters = 0
@@ -57,16 +57,16 @@ class Subscription:
 
     @property
     def wants_updates(self) -> bool:
-        return self.in_step and not self._snapshots_only
+        return self.is_current and not self._snapshots_only
 
     async def next_frame(self) -> str:
-        while self.in_step and not self._backlog:
+        while self.is_current and not self._backlog:
             await self._news.park()
-        if self.in_step:
+        if self.is_current:
             self._characters -= len(self._backlog[0])
             return self._backlog.popleft()
         pieces = []
-        for piece in (await ask(self._feed, TakePicture(self))).snapshot_json():
+        for piece in (await ask(self._feed, TakeSnapshot(self))).snapshot_json():
             pieces.append(piece)
             await trio.lowlevel.checkpoint()
         return "".join(pieces)
@@ -78,17 +78,17 @@ class Subscription:
             self._characters += len(update)
         else:
             self._backlog.clear()
-            self.in_step, self._characters = False, 0
+            self.is_current, self._characters = False, 0
         self._news.unpark()
 
 
 class Feed(Actor[Message]):
     def __init__(self, ledger: Ledger, machine: Machine, dsh: Dsh, *, demo: bool) -> None:
         super().__init__("feed", capacity=1024)
-        self._published = Publication(ledger, demo=demo)
+        self._tracker = ChangeTracker(ledger, demo=demo)
         self._machine, self._dsh = machine, dsh
         self._subscriptions: set[Subscription] = set()
-        self._asks: list[TakePicture | ViewTodo] = []
+        self._asks: list[TakeSnapshot | ViewTodo] = []
 
     @contextmanager
     def subscribe(self, *, snapshots_only: bool = False) -> Iterator[Subscription]:
@@ -100,34 +100,34 @@ class Feed(Actor[Message]):
             self._subscriptions.remove(subscription)
 
     def describe(self) -> str:
-        return f"revision {self._published.revision}, {len(self._subscriptions)} subscribers"
+        return f"revision {self._tracker.revision}, {len(self._subscriptions)} subscribers"
 
     async def handle(self, message: Message) -> None:
         match message:
             case Committed(touched):
-                self._published.note_commit(touched)
+                self._tracker.note_commit(touched)
             case LiveChanged(key, live):
-                self._published.note_live(key, live)
+                self._tracker.note_live(key, live)
             case DshStatus():
-                self._published.note_dsh(message)
+                self._tracker.note_dsh(message)
             case _:
                 self._asks.append(message)
 
     async def step(self) -> None:
         now = self._machine.now()
-        if news := self._published.advance():
+        if news := self._tracker.advance():
             is_wanted = news.rows <= LARGEST_UPDATE and any(each.wants_updates for each in self._subscriptions)
-            update = to_json(self._published.update(news, now)) if is_wanted else None
+            update = to_json(self._tracker.update(news, now)) if is_wanted else None
             for subscription in self._subscriptions:
                 subscription.offer(update)
         asks, self._asks = self._asks, []
-        picture = None
+        snapshot = None
         for question in asks:
             if isinstance(question, ViewTodo):
                 with question.reply.or_fail_with(Refusal):
-                    question.reply.give(self._published.view(question.todo_id, now))
+                    question.reply.give(self._tracker.view(question.todo_id, now))
                 continue
-            picture = picture or self._published.picture(now, self._dsh.directories)
-            question.reply.give(picture)
+            snapshot = snapshot or self._tracker.snapshot(now, self._dsh.directories)
+            question.reply.give(snapshot)
             if question.subscription:
-                question.subscription.in_step = True
+                question.subscription.is_current = True

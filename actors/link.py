@@ -93,7 +93,9 @@ class Link(Actor[AddressGiven]):
         hold = near.ledger.board.hold
         if hold and (changed or (has_key and hold.code == provider.NO_KEY)):
             with suppress(Refusal):  # the hold's own timer will retry
-                await near.store.write(lambda ledger: Change(board=provider.retry_now(ledger.board, near.world.now())))
+                await near.store.write(
+                    lambda ledger: Change(board=provider.retry_now(ledger.board, near.context.now()))
+                )
 
     async def _lost(self, cause: BaseException) -> None:
         expected = isinstance(cause, Unreachable | Refused)

@@ -14,13 +14,13 @@ from dsh_queue.actors.webhook import Webhook
 
 
 class World:
-    """The `Surroundings` that rules are given."""
+    """The `RuleContext` that rules are given."""
 
     def __init__(self, machine: Machine, ledger: Ledger, occupancy: Occupancy) -> None:
         self.now, self.new_id = machine.now, machine.new_id
         self.real_path, self.is_directory = machine.real_path, machine.is_directory
         self._positions = count(int(max((todo.position for todo in ledger.todos.values()), default=0)) + 1)
-        self._floor = occupancy.floor
+        self._floor = occupancy.lease_table
 
     def next_position(self) -> float:
         return float(next(self._positions))
@@ -38,4 +38,4 @@ class Neighbours:
     webhook: Webhook
     dsh: Dsh
     machine: Machine
-    world: World
+    context: World

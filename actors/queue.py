@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from dsh_queue.actors.claimant import Claimant
 from dsh_queue.actors.feed import LiveChanged
 from dsh_queue.actors.neighbours import Neighbours
-from dsh_queue.actors.occupancy import Told
+from dsh_queue.actors.occupancy import ClaimUpdated
 from dsh_queue.actors.rules import commands as c
 from dsh_queue.actors.rules.handlers.answers import need_answered_by
 from dsh_queue.actors.rules.handlers.dispatch import decide
@@ -19,8 +19,8 @@ from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.rounds import Round
 from dsh_queue.actors.rules.run import outcomes
 from dsh_queue.actors.rules.scheduling import starting
-from dsh_queue.actors.rules.scheduling.leases import Granted, Presence
-from dsh_queue.actors.run.driver import Run, RunStirred
+from dsh_queue.actors.rules.scheduling.leases import Granted, SessionStatus
+from dsh_queue.actors.run.driver import Run, RunChanged
 from dsh_queue.actors.runtime.actor import Actor
 from dsh_queue.actors.runtime.mailbox import Ask
 from dsh_queue.actors.runtime.timing import alarm_in
@@ -50,7 +50,7 @@ class LedgerChanged:
     pass
 
 
-Message = Execute | FindNeed | Told | LedgerChanged | RunStirred
+Message = Execute | FindNeed | ClaimUpdated | LedgerChanged | RunChanged
 
 
 class Queue(Actor[Message]):
@@ -60,7 +60,7 @@ class Queue(Actor[Message]):
         super().__init__(f"queue {key}")
         self.key = key
         self.live = Live()
-        self._near, self._ledger, self._world = near, near.ledger, near.world
+        self._near, self._ledger, self._context = near, near.ledger, near.context
         self._claimant = Claimant(key, near, self.mailbox)
         self._run: Run | None = None
         self._announced: set[str] = set()
@@ -81,17 +81,17 @@ class Queue(Actor[Message]):
         match message:
             case Execute(command):
                 with message.reply.or_fail_with(Refusal):
-                    done = await self._near.store.decide(lambda ledger: decide(ledger, self._world, command))
+                    done = await self._near.store.decide(lambda ledger: decide(ledger, self._context, command))
                     self._heed_halt()
                     message.reply.give(done)
             case FindNeed(answer):
                 with message.reply.or_fail_with(Refusal):
                     needs = self.live.needs if self.live.run_id == answer.id else ()
                     message.reply.give(need_answered_by(answer, needs))
-            case Told():
+            case ClaimUpdated():
                 self._claimant.hear(message)
-                if self._run and isinstance(self._claimant.standing, Presence):
-                    self._run.watch.see(self._claimant.standing)
+                if self._run and isinstance(self._claimant.claim_status, SessionStatus):
+                    self._run.watch.see(self._claimant.claim_status)
 
     async def step(self) -> None:
         await self._release_due()
@@ -103,10 +103,10 @@ class Queue(Actor[Message]):
         if live != self.live:
             self.live = live
             await self._near.feed.mailbox.send(LiveChanged(self.key, live))
-        self.retired = not self._claimant.claim and self._ledger.lane(self.key).is_settled and self.mailbox.is_idle
+        self.retired = not self._claimant.claim and self._ledger.index(self.key).is_settled and self.mailbox.is_idle
 
     async def _release_due(self) -> None:
-        now = self._world.now()
+        now = self._context.now()
         if 0 < starting.next_due(self._ledger, self.key) <= now:
             await self._write(lambda ledger: starting.release_due(ledger, self.key, now))
         if (due := starting.next_due(self._ledger, self.key)) > now:
@@ -116,7 +116,7 @@ class Queue(Actor[Message]):
         """Ask for the next todo's directory, and start it if that has been granted."""
         if self._run:
             self._drop_run()
-        todo, now = starting.next_todo(self._ledger, self.key), self._world.now()
+        todo, now = starting.next_todo(self._ledger, self.key), self._context.now()
         if todo is None:
             await self._claimant.withdraw()
             return Live()
@@ -126,11 +126,11 @@ class Queue(Actor[Message]):
                 self._wake_in(hold.until - now)
             return Live(hold=hold.continuing(self.live.hold))
         await self._claimant.want(todo.workspace)
-        match self._claimant.standing:
+        match self._claimant.claim_status:
             case Hold() as hold:
                 return Live(hold=hold)
             case Granted(probe):
-                await self._write(lambda ledger: starting.start(ledger, self._world, self.key, todo.workspace, probe))
+                await self._write(lambda ledger: starting.start(ledger, self._context, self.key, todo.workspace, probe))
                 if self.key in self._ledger.runs:
                     self._launch(is_new=True)
                 else:  # the grant came too late to be used: give it back, and think again
@@ -146,18 +146,18 @@ class Queue(Actor[Message]):
         if outcomes.has_progressed(round_, watch.at_work, watch.worked_ms):
             await self._write(
                 lambda ledger: outcomes.note_progress(
-                    ledger, self.key, watch.at_work, watch.worked_ms, self._world.now()
+                    ledger, self.key, watch.at_work, watch.worked_ms, self._context.now()
                 )
             )
             self._heed_halt()
         if watch.is_working and round_.time_limit_ms and round_.outcome == "running":
-            self._wake_in(max(round_.time_limit_ms - watch.worked_ms, self._disk_retry_at - self._world.now()))
+            self._wake_in(max(round_.time_limit_ms - watch.worked_ms, self._disk_retry_at - self._context.now()))
         for need in watch.needs:
             if need.need_id not in self._announced:
                 self._announced.add(need.need_id)
                 await self._near.webhook.mailbox.send(NeedsYou(round_.todo_id, need))
         if round_.outcome != "running" and starting.next_todo(self._ledger, self.key):
-            return replace(watch.live(), hold=starting.behind_halted(round_, watch.presence.value))
+            return replace(watch.live(), hold=starting.behind_halted(round_, watch.session_status.value))
         return watch.live()
 
     def _launch(self, *, is_new: bool) -> Run:
@@ -182,7 +182,7 @@ class Queue(Actor[Message]):
         try:
             await self._near.store.write(rule)
         except Refusal:
-            self._disk_retry_at = self._world.now() + DISK_RETRY_MS
+            self._disk_retry_at = self._context.now() + DISK_RETRY_MS
             self._wake_in(DISK_RETRY_MS)
 
     def _disk_hold(self, now: Millis) -> Hold | None:

@@ -15,7 +15,7 @@ from dsh_queue.actors.board import Board, Submit
 from dsh_queue.actors.dsh.client import Dsh
 from dsh_queue.actors.dsh.http_transport import HttpTransport
 from dsh_queue.actors.dsh.transport import Refused, Transport, Unreachable
-from dsh_queue.actors.feed import Feed, Subscription, TakePicture, ViewTodo
+from dsh_queue.actors.feed import Feed, Subscription, TakeSnapshot, ViewTodo
 from dsh_queue.actors.host.machine import LocalMachine, Machine
 from dsh_queue.actors.link import AddressGiven, Link
 from dsh_queue.actors.neighbours import Neighbours, World
@@ -37,7 +37,7 @@ from dsh_queue.actors.storage.opening import DATABASE_FILE, open_board
 from dsh_queue.actors.store import Committed, Store
 from dsh_queue.actors.views.debugging import diagnose
 from dsh_queue.actors.views.diagnosis import Diagnosis
-from dsh_queue.actors.views.snapshot import Picture
+from dsh_queue.actors.views.snapshot import Snapshot
 from dsh_queue.actors.views.wire import TodoView
 from dsh_queue.actors.webhook import Webhook
 
@@ -89,8 +89,10 @@ class System:
         """Returns once the change is on disk. Raises `Refusal`."""
         return await ask(self.board.mailbox, Submit(command))
 
-    async def picture(self) -> Picture:
-        return await ask(self.near.feed.mailbox, TakePicture())
+    async def snapshot(self) -> Snapshot:
+        return await ask(self.near.feed.mailbox, TakeSnapshot())
+
+    picture = snapshot  # the name that it was released with
 
     def subscribe(self, *, snapshots_only: bool = False) -> AbstractContextManager[Subscription]:
         return self.near.feed.subscribe(snapshots_only=snapshots_only)
@@ -121,11 +123,11 @@ class System:
 
     async def choices(self, session_id: str = "") -> Choices:
         near = self.near
-        session = near.world.session(session_id)
+        session = near.context.session(session_id)
         choices = Choices(
             session_directory=session.directory if session else "",
             default_directory=self.real_path(""),
-            directories=tuple(sorted({*map(directory_of, near.ledger.lanes), *near.dsh.directories} - {""})),
+            directories=tuple(sorted({*map(directory_of, near.ledger.indexes), *near.dsh.directories} - {""})),
         )
         with suppress(Unreachable, Refused), trio.move_on_after(3):
             return replace(
@@ -145,7 +147,7 @@ class System:
 
     def diagnose(self) -> Diagnosis:
         actors = [*self._vital, self.near.webhook, *self.board.queues.values()]
-        return diagnose(actors, self.near.occupancy.floor, self.near.machine.now())
+        return diagnose(actors, self.near.occupancy.lease_table, self.near.machine.now())
 
 
 @asynccontextmanager

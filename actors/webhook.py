@@ -75,7 +75,11 @@ class Webhook(Actor[Committed | NeedsYou]):
                 self._announce("review" if round_.outcome == "completed" else "failed", round_.todo_id)
         if self._was_held and not was_held:
             self._announce("hold")
-        if finished and not ledger.runs and not any(lane.ready or lane.scheduled for lane in ledger.lanes.values()):
+        if (
+            finished
+            and not ledger.runs
+            and not any(index.ready or index.scheduled for index in ledger.indexes.values())
+        ):
             self._announce("drained")
 
     def _announce(self, event: Event, todo_id: str = "", *needs: Need) -> None:

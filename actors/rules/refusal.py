@@ -35,6 +35,8 @@ class Refusal(Exception):
         self.message = message
 
     @property
-    def is_passing(self) -> bool:
+    def is_transient(self) -> bool:
         """The same request may succeed later, so this answer is not remembered for its `requestId`."""
         return self.code in ("storage", "offline", "internal")
+
+    is_passing = is_transient  # the name that it was released with

@@ -21,7 +21,7 @@ from dsh_queue.actors.rules.run import outcomes
 from dsh_queue.actors.rules.run import transcript as reading
 from dsh_queue.actors.rules.run.transcript import Next, Transcript
 from dsh_queue.actors.rules.scheduling import starting
-from dsh_queue.actors.rules.scheduling.leases import Presence
+from dsh_queue.actors.rules.scheduling.leases import SessionStatus
 from dsh_queue.actors.run.watch import Watch
 from dsh_queue.actors.runtime.mailbox import Signals
 from dsh_queue.actors.runtime.timing import Backoff
@@ -35,7 +35,7 @@ STALL_SECONDS = 5
 
 
 @dataclass(frozen=True)
-class RunStirred:
+class RunChanged:
     pass
 
 
@@ -51,12 +51,12 @@ class Delivery(Enum):
 
 
 class Run:
-    def __init__(self, key: str, round_: Round, near: Neighbours, queue: Signals[RunStirred], *, is_new: bool) -> None:
+    def __init__(self, key: str, round_: Round, near: Neighbours, queue: Signals[RunChanged], *, is_new: bool) -> None:
         self.round = round_
         """As last saved."""
-        self.watch = Watch(round_, near.dsh, "starting" if is_new else "prompted", lambda: queue.signal(RunStirred()))
+        self.watch = Watch(round_, near.dsh, "starting" if is_new else "prompted", lambda: queue.signal(RunChanged()))
         self._key, self._near, self._dsh = key, near, near.dsh
-        self._presence = self.watch.presence
+        self._session_status = self.watch.session_status
         self._delivery = Delivery.UNSENT if is_new else Delivery.IN_DOUBT
         self._last_look: tuple[int, int] | None = None
         """The presence's stamp when something was last expected of the session. Until it moves, reading is no use."""
@@ -84,7 +84,7 @@ class Run:
     async def _work(self) -> Round:
         backoff = Backoff(first=0.2, longest=10)
         while True:
-            connection = (await self._presence.until(lambda presence: presence.connection)).connection
+            connection = (await self._session_status.until(lambda session_status: session_status.connection)).connection
             try:
                 round_ = await self._advance()
             except Unreachable:
@@ -115,14 +115,16 @@ class Run:
         transcript = transcript or Transcript()
         match reading.judge(transcript, stalled=stalled):
             case Next.WAIT:
-                self._last_look = self._presence.value.stamp
+                self._last_look = self._session_status.value.stamp
             case Next.DELIVER if self._delivery is Delivery.IN_DOUBT:
                 await self._settle()
             case Next.DELIVER:
                 self._delivery = Delivery.UNSENT
             case Next.RESUME:
                 await self._dsh.withdraw(self.round.session_id, self.round.prompts[-1])
-                return reading.after_interruption(await self._absorb(transcript), transcript, self._near.world.new_id())
+                return reading.after_interruption(
+                    await self._absorb(transcript), transcript, self._near.context.new_id()
+                )
             case Next.CONCLUDE:
                 assert transcript.end
                 return await self._check(reading.after_turn(await self._absorb(transcript), transcript.end))
@@ -131,7 +133,7 @@ class Run:
     async def _deliver(self) -> Round:
         round_, dsh = self.round, self._dsh
         await self._until_alone()
-        if not self._near.world.is_directory(round_.workspace):  # DSH would quietly create it
+        if not self._near.context.is_directory(round_.workspace):  # DSH would quietly create it
             return reading.failed(round_, "no-directory", f"The directory {round_.workspace} no longer exists.")
         if len(round_.prompts) == 1:
             if round_.new_session:
@@ -161,7 +163,7 @@ class Run:
         self.watch.enter("checking")
         result = await self._near.machine.run_check(round_.check, round_.workspace, round_.check_limit_ms)
         self._being_checked = None
-        return reading.after_check(round_, result, self._near.world.new_id())
+        return reading.after_check(round_, result, self._near.context.new_id())
 
     async def _wind_down(self) -> Round:
         """Cancel until the whole family is quiet, since an interrupted subagent wakes its parent."""
@@ -170,11 +172,11 @@ class Run:
             return self._being_checked
         halted, prompt = replace(self.round, outcome="stopped"), self.round.prompts[-1]
         while self._delivery is not Delivery.UNSENT:
-            presence = await self._presence.until(lambda presence: presence.connection)
+            session_status = await self._session_status.until(lambda session_status: session_status.connection)
             try:
-                if presence.busy:
-                    await self._dsh.cancel(halted.session_id, presence.subagents)
-                    await self._stirs_within(1, presence.stamp)
+                if session_status.busy:
+                    await self._dsh.cancel(halted.session_id, session_status.subagents)
+                    await self._stirs_within(1, session_status.stamp)
                     continue
                 transcript = await self._dsh.history.transcript(halted.session_id, prompt.request_id) or Transcript()
                 if transcript.prompt == "absent" and self._delivery is Delivery.IN_DOUBT:
@@ -182,7 +184,7 @@ class Run:
                     continue
                 await self._dsh.withdraw(halted.session_id, prompt)
                 may_wake = reading.judge(transcript, stalled=False) is Next.WAIT
-                if not await self._stirs_within(STALL_SECONDS if may_wake else 0, presence.stamp):
+                if not await self._stirs_within(STALL_SECONDS if may_wake else 0, session_status.stamp):
                     return replace(await self._absorb(transcript), outcome="stopped")
             except Unreachable:
                 await trio.sleep(1)
@@ -195,9 +197,9 @@ class Run:
         last_look, self._last_look = self._last_look, None
         stalled = last_look is not None and not await self._stirs_within(STALL_SECONDS, last_look)
         while True:
-            stamp = (await self._presence.until(lambda presence: presence.is_quiet)).stamp
+            stamp = (await self._session_status.until(lambda session_status: session_status.is_quiet)).stamp
             transcript = await self.watch.transcript(self.round.session_id, self.round.prompts[-1].request_id)
-            if self._presence.value.stamp == stamp:
+            if self._session_status.value.stamp == stamp:
                 return transcript, stalled and stamp == last_look
 
     async def _absorb(self, transcript: Transcript) -> Round:
@@ -213,7 +215,9 @@ class Run:
         timed, diff = replace(round_, worked_ms=self.watch.worked_ms), self._diff
         while True:
             with suppress(Refusal):
-                await near.store.write(lambda ledger: outcomes.record(ledger, self._key, timed, diff, near.world.now()))
+                await near.store.write(
+                    lambda ledger: outcomes.record(ledger, self._key, timed, diff, near.context.now())
+                )
                 self.round, self._diff = round_, None
                 self.watch.note_unsaved(False)
                 return
@@ -221,12 +225,14 @@ class Run:
             await backoff.sleep()
 
     def _in_new_session(self) -> Round:
-        return starting.in_new_session(self._near.ledger, self._near.world, self.round)
+        return starting.in_new_session(self._near.ledger, self._near.context, self.round)
 
-    async def _until_alone(self) -> Presence:
-        if self._presence.value.busy or self._presence.value.company:
+    async def _until_alone(self) -> SessionStatus:
+        if self._session_status.value.busy or self._session_status.value.company:
             self.watch.enter("waiting")
-        return await self._presence.until(lambda presence: presence.is_quiet and not presence.company)
+        return await self._session_status.until(
+            lambda session_status: session_status.is_quiet and not session_status.company
+        )
 
     async def _settle(self) -> None:
         await trio.sleep(SETTLE_SECONDS)
@@ -234,10 +240,10 @@ class Run:
 
     async def _stirs_within(self, seconds: float, stamp: tuple[int, int]) -> bool:
         with trio.move_on_after(seconds):
-            await self._presence.until(lambda presence: presence.stamp != stamp)
-        return self._presence.value.stamp != stamp
+            await self._session_status.until(lambda session_status: session_status.stamp != stamp)
+        return self._session_status.value.stamp != stamp
 
     async def _is_lost_soon(self, connection: int) -> bool:
         with trio.move_on_after(1):
-            await self._presence.until(lambda presence: presence.connection != connection)
-        return self._presence.value.connection != connection
+            await self._session_status.until(lambda session_status: session_status.connection != connection)
+        return self._session_status.value.connection != connection

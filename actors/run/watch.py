@@ -13,7 +13,7 @@ from dsh_queue.actors.dsh.transport import Refused, Unreachable
 from dsh_queue.actors.rules.live import Activity, Live, Need
 from dsh_queue.actors.rules.rounds import Round
 from dsh_queue.actors.rules.run.transcript import Transcript
-from dsh_queue.actors.rules.scheduling.leases import Presence
+from dsh_queue.actors.rules.scheduling.leases import SessionStatus
 from dsh_queue.actors.runtime.timing import Latest
 
 Phase = Literal["starting", "waiting", "prompted", "checking", "stopping"]
@@ -21,7 +21,7 @@ Phase = Literal["starting", "waiting", "prompted", "checking", "stopping"]
 
 class Watch:
     def __init__(self, round_: Round, dsh: Dsh, phase: Phase, on_change: Callable[[], None]) -> None:
-        self.presence = Latest(Presence())
+        self.session_status = Latest(SessionStatus())
         self.at_work = round_.at_work
         self._round, self._dsh, self._on_change = round_, dsh, on_change
         self._phase = phase
@@ -42,14 +42,16 @@ class Watch:
             self._is_unsaved = is_unsaved
             self._changed()
 
-    def see(self, presence: Presence) -> None:
-        self.presence.set(presence)
+    def see(self, session_status: SessionStatus) -> None:
+        self.session_status.set(session_status)
         self._changed()
 
     @property
     def is_working(self) -> bool:
-        presence = self.presence.value
-        return self._phase == "checking" or (self._phase == "prompted" and presence.busy and not presence.needs)
+        session_status = self.session_status.value
+        return self._phase == "checking" or (
+            self._phase == "prompted" and session_status.busy and not session_status.needs
+        )
 
     @property
     def worked_ms(self) -> int:
@@ -59,19 +61,21 @@ class Watch:
     @property
     def needs(self) -> tuple[Need, ...]:
         """An approval is shown only once we can say what it would allow."""
-        known = (need for need in self.presence.value.needs if need.need_id in self._commands)
+        known = (need for need in self.session_status.value.needs if need.need_id in self._commands)
         return tuple(replace(need, command=self._commands[need.need_id]) for need in known)
 
     def live(self) -> Live:
-        company = self.presence.value.company
+        company = self.session_status.value.company
         return Live(run_id=self._round.todo_id, activity=self._activity(), needs=self.needs, company=company)
 
     async def follow(self, session_id: Callable[[], str]) -> None:
         """Only once the session runs, since following would wake one that is stored."""
         while True:
-            presence = await self.presence.until(lambda presence: presence.running and self._phase == "prompted")
+            session_status = await self.session_status.until(
+                lambda session_status: session_status.running and self._phase == "prompted"
+            )
             with suppress(Unreachable):
-                await self._follow_on(presence.connection, session_id())
+                await self._follow_on(session_status.connection, session_id())
             await trio.sleep(1)
 
     async def transcript(self, session_id: str, request_id: str) -> Transcript | None:
@@ -83,15 +87,15 @@ class Watch:
         self._follower = Follower(self._round.started_at, self._hear)
         try:
             async with self._dsh.following(session_id, self._follower):
-                await self.presence.until(lambda presence: presence.connection != connection)
+                await self.session_status.until(lambda session_status: session_status.connection != connection)
         finally:
             self._follower = None
 
     async def explain_needs(self) -> None:
         while True:
-            presence = await self.presence.until(self._unexplained)
-            need = self._unexplained(presence)[0]
-            parent, command = dict(presence.subagents).get(need.session_id, ""), ""
+            session_status = await self.session_status.until(self._unexplained)
+            need = self._unexplained(session_status)[0]
+            parent, command = dict(session_status.subagents).get(need.session_id, ""), ""
             try:
                 if need.kind == "approval":
                     with suppress(Refused):  # its reason is still worth showing
@@ -102,20 +106,20 @@ class Watch:
             self._commands[need.need_id] = command
             self._changed()
 
-    def _unexplained(self, presence: Presence) -> list[Need]:
-        return [need for need in presence.needs if need.need_id not in self._commands]
+    def _unexplained(self, session_status: SessionStatus) -> list[Need]:
+        return [need for need in session_status.needs if need.need_id not in self._commands]
 
     def _activity(self) -> Activity:
-        presence = self.presence.value
+        session_status = self.session_status.value
         if self._is_unsaved:
             return Activity(kind="storage")
         if self._phase == "checking":
             return Activity(kind="checking", detail=self._round.check[:160])
         if self._phase != "prompted":
             return Activity(kind=self._phase)
-        if not presence.connection:
+        if not session_status.connection:
             return Activity(kind="offline")
-        return Activity(kind="background") if presence.busy and not presence.running else self._doing
+        return Activity(kind="background") if session_status.busy and not session_status.running else self._doing
 
     def _hear(self, activity: Activity) -> None:
         if activity != self._doing:

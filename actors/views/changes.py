@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from dsh_queue.actors.rules.live import DshStatus, Live
 from dsh_queue.actors.rules.model.ledger import Ledger, Touched
 from dsh_queue.actors.rules.record import Millis
-from dsh_queue.actors.views.snapshot import NOTHING_LIVE, Picture, counts_view, latest_accepted, queue_view, todo_view
+from dsh_queue.actors.views.snapshot import NOTHING_LIVE, Snapshot, counts_view, latest_accepted, queue_view, todo_view
 from dsh_queue.actors.views.wire import BoardView, QueueView, TodoView, UpdateFrame
 
 
 @dataclass
-class News:
+class Changes:
     todos: set[str] = field(default_factory=set)
     queues: set[str] = field(default_factory=set)
     board: bool = False
@@ -22,7 +22,7 @@ class News:
         return len(self.todos) + len(self.queues) + self.board + self.dsh
 
 
-class Publication:
+class ChangeTracker:
     def __init__(self, ledger: Ledger, *, demo: bool) -> None:
         self.revision = 0
         self._ledger, self._demo = ledger, demo
@@ -31,7 +31,7 @@ class Publication:
         self._lives: dict[str, Live] = {}
         self._queues: dict[str, QueueView] = {}
         self._shown_accepted: dict[str, frozenset[str]] = {}
-        self._news = News(queues={*ledger.lanes, *ledger.queues})
+        self._news = Changes(queues={*ledger.indexes, *ledger.queues})
 
     def note_commit(self, touched: Touched) -> None:
         self._news.todos |= touched.todos
@@ -49,9 +49,9 @@ class Publication:
         self._news.dsh |= status != self._dsh
         self._dsh = status
 
-    def advance(self) -> News | None:
+    def advance(self) -> Changes | None:
         """Move to the next revision, if anything has changed."""
-        news, self._news = self._news, News()
+        news, self._news = self._news, Changes()
         board = self._board_view()
         news.board, self._board = board != self._board, board
         news.queues = {key for key in news.queues if self._refresh(key, news)}
@@ -60,7 +60,7 @@ class Publication:
         self.revision += 1
         return news
 
-    def update(self, news: News, now: Millis) -> UpdateFrame:
+    def update(self, news: Changes, now: Millis) -> UpdateFrame:
         views = (self.view(todo_id, now) for todo_id in news.todos if todo_id in self._ledger.todos)
         shown = {view.id: view for view in views if self._is_shown(view)}
         return UpdateFrame(
@@ -79,8 +79,8 @@ class Publication:
         todo = self._ledger.find(todo_id)
         return todo_view(todo, self._lives.get(todo.queue_key, NOTHING_LIVE), self._ledger.unmet.get(todo_id, ()), now)
 
-    def picture(self, now: Millis, dsh_directories: Sequence[str]) -> Picture:
-        return Picture(
+    def snapshot(self, now: Millis, dsh_directories: Sequence[str]) -> Snapshot:
+        return Snapshot(
             revision=self.revision,
             now=now,
             stats=counts_view(self._ledger.counts),
@@ -97,7 +97,7 @@ class Publication:
     def _is_shown(self, view: TodoView) -> bool:
         return view.status != "accepted" or view.id in self._shown_accepted.get(view.queue_key, ())
 
-    def _refresh(self, key: str, news: News) -> bool:
+    def _refresh(self, key: str, news: Changes) -> bool:
         """Bring one queue up to date, and say whether its view changed."""
         latest = latest_accepted(self._ledger, key)
         news.todos |= latest ^ self._shown_accepted.pop(key, frozenset())

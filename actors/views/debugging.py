@@ -6,21 +6,21 @@ from typing import Any
 from trio.lowlevel import Task, current_root_task
 
 from dsh_queue.actors.rules.record import Millis
-from dsh_queue.actors.rules.scheduling.leases import Floor
+from dsh_queue.actors.rules.scheduling.leases import LeaseTable
 from dsh_queue.actors.runtime.actor import Actor
 from dsh_queue.actors.runtime.introspect import waiting_at
 from dsh_queue.actors.views.diagnosis import ActorView, Diagnosis, DirectoryView, TaskView
 
 
-def diagnose(actors: Iterable[Actor[Any]], floor: Floor, now: Millis) -> Diagnosis:
+def diagnose(actors: Iterable[Actor[Any]], lease_table: LeaseTable, now: Millis) -> Diagnosis:
     root = current_root_task()
     assert root
-    directories = sorted({*floor.leases.at, *floor.waiters.at, *floor.roster.working.at})
+    directories = sorted({*lease_table.leases.at, *lease_table.waiters.at, *lease_table.roster.working.at})
     return Diagnosis(
         now=now,
         tree=_task_view(root),
         actors=tuple(map(_actor_view, actors)),
-        directories=tuple(_directory_view(floor, path) for path in directories),
+        directories=tuple(_directory_view(lease_table, path) for path in directories),
     )
 
 
@@ -49,10 +49,10 @@ def _actor_view(actor: Actor[Any]) -> ActorView:
     )
 
 
-def _directory_view(floor: Floor, path: str) -> DirectoryView:
+def _directory_view(lease_table: LeaseTable, path: str) -> DirectoryView:
     return DirectoryView(
         path=path,
-        held_by=tuple(sorted(floor.leases.at.get(path, ()))),
-        sessions=tuple(sorted(floor.roster.working.at.get(path, ()))),
-        waiting=tuple(sorted(floor.waiters.at.get(path, ()), key=lambda key: floor.places[key].arrival)),
+        held_by=tuple(sorted(lease_table.leases.at.get(path, ()))),
+        sessions=tuple(sorted(lease_table.roster.working.at.get(path, ()))),
+        waiting=tuple(sorted(lease_table.waiters.at.get(path, ()), key=lambda key: lease_table.entries[key].arrival)),
     )

@@ -78,7 +78,7 @@ def todo_view(todo: Todo, live: Live, unmet: tuple[str, ...], now: Millis) -> To
 
 def queue_view(ledger: Ledger, key: str, live: Live) -> QueueView | None:
     """None for a queue with neither todos nor settings."""
-    if key not in ledger.lanes and key not in ledger.queues:
+    if key not in ledger.indexes and key not in ledger.queues:
         return None
     state, run = ledger.queue(key), ledger.runs.get(key)
     return QueueView(
@@ -86,7 +86,7 @@ def queue_view(ledger: Ledger, key: str, live: Live) -> QueueView | None:
         kind="global" if key == GLOBAL_QUEUE else "workspace",
         label=_queue_label(key),
         workspace=directory_of(key),
-        counts=counts_view(ledger.lane(key).counts),
+        counts=counts_view(ledger.index(key).counts),
         running_id=run.todo_id if run and run.outcome == "running" else "",
         hold=live.hold,
         paused=bool(state.pause_reason),
@@ -100,11 +100,11 @@ def counts_view(counts: Mapping[Status, int]) -> Counts:
 
 
 def latest_accepted(ledger: Ledger, key: str) -> frozenset[str]:
-    return frozenset(todo_id for _, todo_id in ledger.lane(key).accepted[-ACCEPTED_SHOWN:])
+    return frozenset(todo_id for _, todo_id in ledger.index(key).accepted[-ACCEPTED_SHOWN:])
 
 
 @dataclass(frozen=True)
-class Picture:
+class Snapshot:
     """Shallow copies of frozen rows: quick to take, and safe to read slowly while the board moves on."""
 
     revision: int

@@ -47,9 +47,9 @@ async def _list(system: System, call: Call, arguments: Arguments) -> str:
     if arguments.id:
         return listing.todo_text(await system.todo(arguments.id))
     directory = _directory(system, call, arguments.workspace)
-    picture = await system.picture()
-    listed = [picture.view(todo) for todo in listing.worth_listing(picture.todos, directory)]
-    return listing.board_text(listed, picture.stats, directory)
+    snapshot = await system.snapshot()
+    listed = [snapshot.view(todo) for todo in listing.worth_listing(snapshot.todos, directory)]
+    return listing.board_text(listed, snapshot.stats, directory)
 
 
 async def _add(system: System, call: Call, arguments: Arguments) -> str:

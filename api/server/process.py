@@ -19,8 +19,6 @@ from dsh_queue.api.home import LOG_FILE, resolve_home
 from dsh_queue.api.server.logs import printable, start_logging
 from dsh_queue.api.server.startup import ServeOptions, Service
 
-__all__ = ["ServeOptions", "serve"]
-
 log = logging.getLogger(__name__)
 
 EXIT_SECONDS = 2.7

@@ -61,9 +61,9 @@ class Agent:
         }
 
     def summary(self):
-        family = {"origin": "subagent", "parentSessionId": self.parent.id} if self.parent else {}
+        origin = {"origin": "subagent", "parentSessionId": self.parent.id} if self.parent else {}
         state = {"running": self.running, "agentAvailable": self.loaded, "projections": {"values": self.values()}}
-        return {"sessionId": self.id, "cwd": self.cwd, **state, **family}
+        return {"sessionId": self.id, "cwd": self.cwd, **state, **origin}
 
     def append(self, kind, **data):
         event = {"type": kind, "seq": len(self.log), "time": self.host.now(), "data": data}

@@ -242,8 +242,10 @@ class Night:
     def look_for_unexplained_waits(self):
         """Promise 6. A queue may be between two thoughts for a moment, but not for long."""
         now, queues = trio.current_time(), self.stage.system.board.queues if self.stage.system else {}
-        lanes = self.stage.ledger.lanes if self.stage.system else {}
-        silent = [key for key, lane in lanes.items() if lane.ready and not (key in queues and _says_why(queues[key]))]
+        indexes = self.stage.ledger.indexes if self.stage.system else {}
+        silent = [
+            key for key, index in indexes.items() if index.ready and not (key in queues and _says_why(queues[key]))
+        ]
         self.unexplained = {key: self.unexplained.get(key, now) for key in silent}
         for key, since in self.unexplained.items():
             self.referee.require(now - since < 20, 6, f"{key} has waited since {since:.3f} without saying why")
@@ -279,7 +281,7 @@ class Night:
             allowed = (0,) if not todo_id else (0, 1) if todo_id in self.deletions else (1,)
             require(titles[title] in allowed, 3, f"{title} is on the board {titles[title]} times")
         await trio.sleep(1)
-        require(not self.stage.system.near.occupancy.floor.places, 2, "a lease was never given back")
+        require(not self.stage.system.near.occupancy.lease_table.entries, 2, "a lease was never given back")
 
 
 def _says_why(queue):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from dsh_queue.actors.dsh.log import Reading
-from dsh_queue.actors.rules.scheduling.leases import Floor
+from dsh_queue.actors.rules.scheduling.leases import LeaseTable
 from dsh_queue.actors.rules.scheduling.roster import Roster
 from dsh_queue.actors.storage.database import Database
 from tests.simulation.__main__ import play_many
@@ -40,7 +40,7 @@ def test_a_seed_replays_the_same_night_in_any_process():
 
 def remove_the_lease(monkeypatch):
     monkeypatch.setattr(
-        Floor, "_occupants", lambda floor, path, nested: floor.roster.families_near(path, nested=nested)
+        LeaseTable, "_occupants", lambda lease_table, path, nested: lease_table.roster.roots_near(path, nested=nested)
     )
 
 
@@ -57,7 +57,7 @@ def _begins(change):
 
 def remove_the_wait_for_subagents(monkeypatch):
     take = Reading.take
-    monkeypatch.setattr(Roster, "family_of", lambda roster, session_id: session_id)
+    monkeypatch.setattr(Roster, "root_of", lambda roster, session_id: session_id)
     monkeypatch.setattr(Reading, "take", lambda self, event: event.type == "subagent/catalog" or take(self, event))
 
 

@@ -7,35 +7,35 @@ from graphlib import CycleError, TopologicalSorter
 
 from dsh_queue.actors.rules import commands as c
 from dsh_queue.actors.rules.model.change import Change, Decision
-from dsh_queue.actors.rules.model.context import Surroundings
+from dsh_queue.actors.rules.model.context import RuleContext
 from dsh_queue.actors.rules.model.ledger import Ledger
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.todo import Todo
 
 
-def create(ledger: Ledger, world: Surroundings, command: c.Create) -> Decision[c.Done]:
-    (todo,) = _new_todos(ledger, world, [command])
+def create(ledger: Ledger, context: RuleContext, command: c.Create) -> Decision[c.Done]:
+    (todo,) = _new_todos(ledger, context, [command])
     return Decision(Change(todos=(todo,)), c.TodoReply(todo=todo))
 
 
-def create_many(ledger: Ledger, world: Surroundings, command: c.CreateMany) -> Decision[c.Done]:
-    todos = _new_todos(ledger, world, command.todos)
+def create_many(ledger: Ledger, context: RuleContext, command: c.CreateMany) -> Decision[c.Done]:
+    todos = _new_todos(ledger, context, command.todos)
     return Decision(Change(todos=todos), c.TodosReply(todos=todos))
 
 
-def _new_todos(ledger: Ledger, world: Surroundings, inputs: Iterable[c.NewTodo]) -> tuple[Todo, ...]:
-    now = world.now()
-    directory = cache(partial(existing_directory, world))
+def _new_todos(ledger: Ledger, context: RuleContext, inputs: Iterable[c.NewTodo]) -> tuple[Todo, ...]:
+    now = context.now()
+    directory = cache(partial(existing_directory, context))
 
     def build(new: c.NewTodo) -> Todo:
-        source = world.session(new.session_id)
+        source = context.session(new.session_id)
         return Todo(
-            id=f"todo-{world.new_id()}",
+            id=f"todo-{context.new_id()}",
             title=new.title,
             note=new.note,
             queue=new.queue,
             workspace=directory(new.workspace or (source.directory if source else "")),
-            position=world.next_position(),
+            position=context.next_position(),
             created_at=now,
             updated_at=now,
             source_session_id=new.session_id,
@@ -51,8 +51,8 @@ def _new_todos(ledger: Ledger, world: Surroundings, inputs: Iterable[c.NewTodo])
     return tuple(map(build, inputs))
 
 
-def adopt(ledger: Ledger, world: Surroundings, command: c.Adopt) -> Decision[c.Done]:
-    now = world.now()
+def adopt(ledger: Ledger, context: RuleContext, command: c.Adopt) -> Decision[c.Done]:
+    now = context.now()
     arrivals: dict[str, Todo] = {}
     for todo in command.todos:
         if todo.id in ledger.todos or todo.id in arrivals:
@@ -60,7 +60,7 @@ def adopt(ledger: Ledger, world: Surroundings, command: c.Adopt) -> Decision[c.D
         todo = outcome_unknown(todo) if todo.status == "running" else todo
         # A file must never be able to run a command, or to widen what a session may do.
         arrivals[todo.id] = replace(
-            todo, position=world.next_position(), scheduled=todo.not_before > now, check="", permission=""
+            todo, position=context.next_position(), scheduled=todo.not_before > now, check="", permission=""
         )
     edges = {todo.id: todo.after for todo in arrivals.values() if todo.after}
     refuse_cycles(ledger, edges)
@@ -70,7 +70,7 @@ def adopt(ledger: Ledger, world: Surroundings, command: c.Adopt) -> Decision[c.D
         todos=tuple(arrivals.values()),
         queues={key: replace(ledger.queue(key), pause_reason="imported") for key in sorted(to_pause)},
         board=replace(board, moved_in=board.moved_in or command.moving_in, notices=board.notices + command.notices),
-        rewires=bool(edges),
+        changes_dependencies=bool(edges),
     )
     return Decision(change, c.AdoptedReply(added=len(arrivals), skipped=len(command.todos) - len(arrivals)))
 
@@ -81,9 +81,9 @@ def outcome_unknown(todo: Todo) -> Todo:
     return replace(todo, status="failed", error=error, error_code="outcome-unknown")
 
 
-def existing_directory(world: Surroundings, typed: str) -> str:
-    path = world.real_path(typed)
-    if not world.is_directory(path):
+def existing_directory(context: RuleContext, typed: str) -> str:
+    path = context.real_path(typed)
+    if not context.is_directory(path):
         raise Refusal("no-directory", f"there is no directory {path!r}")
     try:
         path.encode()

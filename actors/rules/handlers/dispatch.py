@@ -7,11 +7,11 @@ from typing import Any
 from dsh_queue.actors.rules import commands as c
 from dsh_queue.actors.rules.handlers import creation, ordering, queue_commands, todo_commands
 from dsh_queue.actors.rules.model.change import NO_CHANGE, Decision, Receipt
-from dsh_queue.actors.rules.model.context import Surroundings
+from dsh_queue.actors.rules.model.context import RuleContext
 from dsh_queue.actors.rules.model.ledger import Ledger
 from dsh_queue.actors.rules.record import to_json
 
-RULES: dict[type[c.Command], Callable[[Ledger, Surroundings, Any], Decision[c.Done]]] = {
+RULES: dict[type[c.Command], Callable[[Ledger, RuleContext, Any], Decision[c.Done]]] = {
     c.Create: creation.create,
     c.CreateMany: creation.create_many,
     c.Adopt: creation.adopt,
@@ -30,14 +30,16 @@ RULES: dict[type[c.Command], Callable[[Ledger, Surroundings, Any], Decision[c.Do
     c.Resume: queue_commands.resume,
     c.Configure: queue_commands.configure,
     c.DismissNotice: queue_commands.dismiss_notice,
-    c.Answer: lambda ledger, world, command: Decision(NO_CHANGE, c.Done()),  # it goes to DSH; only its receipt is ours
+    c.Answer: lambda ledger, context, command: Decision(
+        NO_CHANGE, c.Done()
+    ),  # it goes to DSH; only its receipt is ours
 }
 
 
-def decide(ledger: Ledger, world: Surroundings, command: c.Command) -> Decision[c.Done]:
+def decide(ledger: Ledger, context: RuleContext, command: c.Command) -> Decision[c.Done]:
     """Raises `Refusal`."""
-    decision = RULES[type(command)](ledger, world, command)
+    decision = RULES[type(command)](ledger, context, command)
     if not command.request_id:
         return decision
-    receipt = Receipt(command.request_id, world.now(), to_json(decision.result))
+    receipt = Receipt(command.request_id, context.now(), to_json(decision.result))
     return Decision(replace(decision.change, receipt=receipt), decision.result)

@@ -5,21 +5,21 @@ from dataclasses import replace
 
 from dsh_queue.actors.rules import commands as c
 from dsh_queue.actors.rules.model.change import NO_CHANGE, Change, Decision
-from dsh_queue.actors.rules.model.context import Surroundings
+from dsh_queue.actors.rules.model.context import RuleContext
 from dsh_queue.actors.rules.model.ledger import Ledger
 from dsh_queue.actors.rules.model.queue_index import Entry
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.todo import Todo
 
 
-def move(ledger: Ledger, world: Surroundings, command: c.Move) -> Decision[c.Done]:
+def move(ledger: Ledger, context: RuleContext, command: c.Move) -> Decision[c.Done]:
     todo = ledger.find(command.id)
     follower = _new_follower(ledger, todo, command)
     if follower is todo:
         return Decision(NO_CHANGE, c.TodoReply(todo=todo))
-    positions = _positions(ledger, world, todo, follower)
+    positions = _positions(ledger, context, todo, follower)
     rows = {todo_id: replace(ledger.todos[todo_id], position=position) for todo_id, position in positions.items()}
-    rows[todo.id] = replace(rows[todo.id], updated_at=world.now())
+    rows[todo.id] = replace(rows[todo.id], updated_at=context.now())
     return Decision(Change(todos=tuple(rows.values())), c.TodoReply(todo=rows[todo.id]))
 
 
@@ -29,7 +29,7 @@ def _entry(todo: Todo) -> Entry:
 
 def _new_follower(ledger: Ledger, todo: Todo, command: c.Move) -> Todo | None:
     """The todo to land in front of: None for the end, and the todo itself to stay put."""
-    pending = ledger.lane(todo.queue_key).pending
+    pending = ledger.index(todo.queue_key).pending
     if command.direction == "up":
         index = bisect_left(pending, _entry(todo))
         return ledger.todos[pending[index - 1][1]] if index else todo
@@ -44,11 +44,11 @@ def _new_follower(ledger: Ledger, todo: Todo, command: c.Move) -> Todo | None:
     return follower
 
 
-def _positions(ledger: Ledger, world: Surroundings, todo: Todo, follower: Todo | None) -> dict[str, float]:
+def _positions(ledger: Ledger, context: RuleContext, todo: Todo, follower: Todo | None) -> dict[str, float]:
     if follower is None:
-        return {todo.id: world.next_position()}
+        return {todo.id: context.next_position()}
     # The gap is measured among todos in every state: any of them can be pending again, and no two may share a place.
-    order = ledger.lane(todo.queue_key).order
+    order = ledger.index(todo.queue_key).order
     index = bisect_left(order, _entry(follower))
     lowest = order[index - 1][0] if index else follower.position - 1
     between = (lowest + follower.position) / 2
@@ -57,4 +57,4 @@ def _positions(ledger: Ledger, world: Surroundings, todo: Todo, follower: Todo |
     # Some fifty moves into one gap have used up a float's digits, so number the whole queue afresh.
     ids = [todo_id for _, todo_id in order if todo_id != todo.id]
     ids.insert(ids.index(follower.id), todo.id)
-    return {todo_id: world.next_position() for todo_id in ids}
+    return {todo_id: context.next_position() for todo_id in ids}

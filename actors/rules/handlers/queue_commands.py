@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 from dsh_queue.actors.rules import commands as c
 from dsh_queue.actors.rules.handlers.creation import existing_directory
 from dsh_queue.actors.rules.model.change import Change, Decision
-from dsh_queue.actors.rules.model.context import Surroundings
+from dsh_queue.actors.rules.model.context import RuleContext
 from dsh_queue.actors.rules.model.ledger import Ledger
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.scheduling import provider
@@ -13,47 +13,47 @@ from dsh_queue.actors.rules.settings import BoardSettings, QueueSettings, Window
 from dsh_queue.actors.rules.todo import GLOBAL_QUEUE, WORKSPACE_PREFIX, directory_of, queue_key_for
 
 
-def scope_of(ledger: Ledger, world: Surroundings, command: c.ScopedCommand) -> str:
+def scope_of(ledger: Ledger, context: RuleContext, command: c.ScopedCommand) -> str:
     """The queue's key by real path, or "" for the board. A queue can be set up before it has any todo."""
     key = command.queue_key
-    if key in ("", GLOBAL_QUEUE) or key in ledger.lanes or key in ledger.queues:
+    if key in ("", GLOBAL_QUEUE) or key in ledger.indexes or key in ledger.queues:
         return key
     if not key.startswith(WORKSPACE_PREFIX) or not directory_of(key):
         raise Refusal("invalid", f"queueKey: must be {GLOBAL_QUEUE!r} or '{WORKSPACE_PREFIX}<directory>'")
-    return queue_key_for("workspace", existing_directory(world, directory_of(key)))
+    return queue_key_for("workspace", existing_directory(context, directory_of(key)))
 
 
-def clear_accepted(ledger: Ledger, world: Surroundings, command: c.ClearAccepted) -> Decision[c.Done]:
-    todos = ledger.todos_in(scope_of(ledger, world, command))
+def clear_accepted(ledger: Ledger, context: RuleContext, command: c.ClearAccepted) -> Decision[c.Done]:
+    todos = ledger.todos_in(scope_of(ledger, context, command))
     accepted = tuple(todo.id for todo in todos if todo.status == "accepted")
     # Last first, because taking a row from the front of a lane shifts all the rest.
     return Decision(Change(removed=accepted[::-1]), c.ClearedReply(removed=len(accepted)))
 
 
-def release(ledger: Ledger, world: Surroundings, command: c.Release) -> Decision[c.Done]:
-    key, now = scope_of(ledger, world, command), world.now()
+def release(ledger: Ledger, context: RuleContext, command: c.Release) -> Decision[c.Done]:
+    key, now = scope_of(ledger, context, command), context.now()
     todos = ledger.todos_in(key) if command.ids is None else map(ledger.find, dict.fromkeys(command.ids))
     parked = (todo for todo in todos if todo.parked and key in ("", todo.queue_key))
     released = tuple(replace(todo, parked=False, updated_at=now) for todo in parked)
     return Decision(Change(todos=released), c.ReleasedReply(released=len(released)))
 
 
-def pause(ledger: Ledger, world: Surroundings, command: c.Pause) -> Decision[c.Done]:
-    if key := scope_of(ledger, world, command):
+def pause(ledger: Ledger, context: RuleContext, command: c.Pause) -> Decision[c.Done]:
+    if key := scope_of(ledger, context, command):
         return Decision(Change(queues={key: replace(ledger.queue(key), pause_reason="user")}), c.Done())
     return Decision(Change(board=replace(ledger.board, paused=True)), c.Done())
 
 
-def resume(ledger: Ledger, world: Surroundings, command: c.Resume) -> Decision[c.Done]:
+def resume(ledger: Ledger, context: RuleContext, command: c.Resume) -> Decision[c.Done]:
     """Resuming the board leaves each queue's own pause alone: it had its own reason."""
-    board = provider.retry_now(ledger.board, world.now())
-    if key := scope_of(ledger, world, command):
+    board = provider.retry_now(ledger.board, context.now())
+    if key := scope_of(ledger, context, command):
         return Decision(Change(queues={key: replace(ledger.queue(key), pause_reason="")}, board=board), c.Done())
     return Decision(Change(board=replace(board, paused=False)), c.Done())
 
 
-def configure(ledger: Ledger, world: Surroundings, command: c.Configure) -> Decision[c.Done]:
-    key = scope_of(ledger, world, command)
+def configure(ledger: Ledger, context: RuleContext, command: c.Configure) -> Decision[c.Done]:
+    key = scope_of(ledger, context, command)
     given = {name: getattr(command, name) for name in command.model_fields_set - {"request_id", "queue_key"}}
     if misplaced := given.keys() - {field.name for field in fields(QueueSettings if key else BoardSettings)}:
         name = c.Configure.model_fields[min(misplaced)].alias
@@ -68,6 +68,6 @@ def configure(ledger: Ledger, world: Surroundings, command: c.Configure) -> Deci
     return Decision(Change(queues={key: queue}), c.SettingsReply(settings=queue.settings))
 
 
-def dismiss_notice(ledger: Ledger, world: Surroundings, command: c.DismissNotice) -> Decision[c.Done]:
+def dismiss_notice(ledger: Ledger, context: RuleContext, command: c.DismissNotice) -> Decision[c.Done]:
     notices = tuple(notice for notice in ledger.board.notices if notice.id != command.notice_id)
     return Decision(Change(board=replace(ledger.board, notices=notices)), c.Done())

@@ -6,7 +6,7 @@ from dsh_queue.actors.rules import commands as c
 from dsh_queue.actors.rules.handlers.creation import existing_directory, known_ids, refuse_cycles
 from dsh_queue.actors.rules.model import limits
 from dsh_queue.actors.rules.model.change import Change, Decision
-from dsh_queue.actors.rules.model.context import Surroundings
+from dsh_queue.actors.rules.model.context import RuleContext
 from dsh_queue.actors.rules.model.ledger import Ledger
 from dsh_queue.actors.rules.model.lifecycle import advance, require_at_rest
 from dsh_queue.actors.rules.refusal import Refusal
@@ -16,67 +16,67 @@ from dsh_queue.actors.rules.todo import Feedback, Todo
 _PLAIN_FIELDS = {"title", "note", "queue", "parked", "not_before", "check", "permission", "agent_preset"}
 
 
-def saved(todo: Todo, *, rewires: bool = False) -> Decision[c.Done]:
-    return Decision(Change(todos=(todo,), rewires=rewires), c.TodoReply(todo=todo))
+def saved(todo: Todo, *, changes_dependencies: bool = False) -> Decision[c.Done]:
+    return Decision(Change(todos=(todo,), changes_dependencies=changes_dependencies), c.TodoReply(todo=todo))
 
 
-def patch(ledger: Ledger, world: Surroundings, command: c.Patch) -> Decision[c.Done]:
-    old, now = ledger.find(command.id), world.now()
+def patch(ledger: Ledger, context: RuleContext, command: c.Patch) -> Decision[c.Done]:
+    old, now = ledger.find(command.id), context.now()
     require_at_rest(old, "edit")
     todo = replace(old, updated_at=now, **command.model_dump(include=_PLAIN_FIELDS, exclude_unset=True, by_alias=False))
     todo = replace(todo, scheduled=todo.not_before > now)
     if command.workspace and command.workspace != old.workspace:
-        directory = existing_directory(world, command.workspace)
+        directory = existing_directory(context, command.workspace)
         if directory != old.workspace:
             todo = replace(advance(todo, "relocate", now), workspace=directory, session_id="", feedback_answered=None)
     if todo.queue_key != old.queue_key:
-        todo = replace(todo, position=world.next_position())
+        todo = replace(todo, position=context.next_position())
     if todo.agent_preset != old.agent_preset and todo.status != "accepted":
         todo = replace(todo, session_id="")  # a session keeps the preset it was opened with
     if (todo.title, todo.note) != (old.title, old.note):
         todo = replace(todo, feedback_answered=None)
-    if rewires := "after" in command.model_fields_set:
+    if changes_dependencies := "after" in command.model_fields_set:
         known_ids(ledger, set(command.after) - set(old.after))
         todo = replace(todo, after=tuple(dict.fromkeys(command.after)))
         refuse_cycles(ledger, {todo.id: todo.after})
-    return saved(todo, rewires=rewires)
+    return saved(todo, changes_dependencies=changes_dependencies)
 
 
-def remove(ledger: Ledger, world: Surroundings, command: c.Remove) -> Decision[c.Done]:
+def remove(ledger: Ledger, context: RuleContext, command: c.Remove) -> Decision[c.Done]:
     require_at_rest(ledger.find(command.id), "delete")
     return Decision(Change(removed=(command.id,)), c.Done())
 
 
-def accept(ledger: Ledger, world: Surroundings, command: c.Accept) -> Decision[c.Done]:
-    return saved(advance(ledger.find(command.id), "accept", world.now()))
+def accept(ledger: Ledger, context: RuleContext, command: c.Accept) -> Decision[c.Done]:
+    return saved(advance(ledger.find(command.id), "accept", context.now()))
 
 
-def send_back(ledger: Ledger, world: Surroundings, command: c.SendBack) -> Decision[c.Done]:
-    todo = advance(ledger.find(command.id), "send back", world.now())
+def send_back(ledger: Ledger, context: RuleContext, command: c.SendBack) -> Decision[c.Done]:
+    todo = advance(ledger.find(command.id), "send back", context.now())
     feedback = (*todo.feedback, Feedback(text=command.suggestion, at=todo.updated_at))
     return saved(replace(todo, feedback=feedback, parked=False))
 
 
-def requeue(ledger: Ledger, world: Surroundings, command: c.Requeue) -> Decision[c.Done]:
-    todo = advance(ledger.find(command.id), "re-queue", world.now())
+def requeue(ledger: Ledger, context: RuleContext, command: c.Requeue) -> Decision[c.Done]:
+    todo = advance(ledger.find(command.id), "re-queue", context.now())
     return saved(replace(todo, parked=False, server_faults=0))
 
 
-def stop(ledger: Ledger, world: Surroundings, command: c.Stop) -> Decision[c.Done]:
-    change = halt(ledger, ledger.find(command.id), "stopped", world.now())
+def stop(ledger: Ledger, context: RuleContext, command: c.Stop) -> Decision[c.Done]:
+    change = halt(ledger, ledger.find(command.id), "stopped", context.now())
     return Decision(change, c.TodoReply(todo=change.todos[0]))
 
 
-def set_note(ledger: Ledger, world: Surroundings, command: c.SetNote) -> Decision[c.Done]:
+def set_note(ledger: Ledger, context: RuleContext, command: c.SetNote) -> Decision[c.Done]:
     todo = ledger.find(command.id)
     note = f"{todo.note}\n\n{command.note}".strip() if command.append else command.note
     if len(note) > limits.NOTE:
         raise Refusal("too-long", f"note: would be {len(note):,} characters long; the limit is {limits.NOTE:,}")
-    return saved(replace(todo, note=note, updated_at=world.now(), feedback_answered=None))
+    return saved(replace(todo, note=note, updated_at=context.now(), feedback_answered=None))
 
 
-def mark_done(ledger: Ledger, world: Surroundings, command: c.MarkDone) -> Decision[c.Done]:
+def mark_done(ledger: Ledger, context: RuleContext, command: c.MarkDone) -> Decision[c.Done]:
     todo = ledger.find(command.id)
     if todo.status != "running" or todo.session_id != command.session_id:
         raise Refusal("wrong-state", "a session can mark only its own running todo as done")
-    return saved(replace(todo, done_at=world.now(), updated_at=world.now()))
+    return saved(replace(todo, done_at=context.now(), updated_at=context.now()))

@@ -42,7 +42,7 @@ class Change:
     finished: Round | None = None
     diff: DiffPart | None = None
     receipt: Receipt | None = None
-    rewires: bool = False
+    changes_dependencies: bool = False
     """It adds `after` edges, which were checked for cycles against the board as it stood."""
 
     def footprint(self) -> set[Hashable]:
@@ -55,7 +55,7 @@ class Change:
             *(("queue", key) for key in self.queues),
             *(("run", key) for key in self.runs),
             *(["board"] if self.board else []),
-            *(["after"] if self.rewires else []),
+            *(["after"] if self.changes_dependencies else []),
         }
 
 

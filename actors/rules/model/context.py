@@ -6,7 +6,7 @@ from dsh_queue.actors.rules.record import Millis
 from dsh_queue.actors.rules.scheduling.roster import Session
 
 
-class Surroundings(Protocol):
+class RuleContext(Protocol):
     def now(self) -> Millis: ...
 
     def new_id(self) -> str: ...

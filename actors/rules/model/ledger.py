@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from dsh_queue.actors.rules.model.change import Change
-from dsh_queue.actors.rules.model.queue_index import Lane
+from dsh_queue.actors.rules.model.queue_index import QueueIndex
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.rounds import Round
 from dsh_queue.actors.rules.settings import BoardState, QueueState
 from dsh_queue.actors.rules.todo import Status, Todo
 
 PLAIN_QUEUE = QueueState()
-_NO_TODOS = Lane()
+_NO_TODOS = QueueIndex()
 
 
 @dataclass(slots=True)
@@ -27,7 +27,7 @@ class Touched:
 class Ledger:
     def __init__(self) -> None:
         self.todos: dict[str, Todo] = {}
-        self.lanes: dict[str, Lane] = {}
+        self.indexes: dict[str, QueueIndex] = {}
         self.queues: dict[str, QueueState] = {}
         self.runs: dict[str, Round] = {}
         self.board = BoardState()
@@ -41,15 +41,15 @@ class Ledger:
             raise Refusal("unknown-id", f"there is no todo with the id {todo_id!r}")
         return self.todos[todo_id]
 
-    def lane(self, key: str) -> Lane:
-        return self.lanes.get(key, _NO_TODOS)
+    def index(self, key: str) -> QueueIndex:
+        return self.indexes.get(key, _NO_TODOS)
 
     def queue(self, key: str) -> QueueState:
         return self.queues.get(key, PLAIN_QUEUE)
 
     def todos_in(self, key: str) -> Iterator[Todo]:
         """One queue's todos in board order or, for an empty key, all todos in no particular order."""
-        return (self.todos[todo_id] for _, todo_id in self.lane(key).order) if key else iter(self.todos.values())
+        return (self.todos[todo_id] for _, todo_id in self.index(key).order) if key else iter(self.todos.values())
 
     def apply(self, change: Change, touched: Touched) -> None:
         self._replace({todo.id: todo for todo in change.todos} | dict.fromkeys(change.removed), touched)
@@ -98,18 +98,18 @@ class Ledger:
                 self._dependents.setdefault(other, set()).add(todo.id)
             if unmet := self._still_ahead(todo.after):
                 self.unmet[todo.id] = unmet
-        if key not in self.lanes:
-            self.lanes[key] = Lane()
-        self.lanes[key].add(todo, waits_for_others=todo.id in self.unmet)
+        if key not in self.indexes:
+            self.indexes[key] = QueueIndex()
+        self.indexes[key].add(todo, waits_for_others=todo.id in self.unmet)
         self.counts[todo.status] += 1
         touched.todos.add(todo.id)
         touched.queues.add(key)
 
     def _unindex(self, todo: Todo, touched: Touched) -> None:
         key = todo.queue_key
-        self.lanes[key].remove(todo, waits_for_others=self.unmet.pop(todo.id, None) is not None)
-        if not self.lanes[key].order:
-            del self.lanes[key]
+        self.indexes[key].remove(todo, waits_for_others=self.unmet.pop(todo.id, None) is not None)
+        if not self.indexes[key].order:
+            del self.indexes[key]
         for other in todo.after:
             if waiting := self._dependents.get(other):
                 waiting.discard(todo.id)

@@ -9,7 +9,7 @@ Entry = tuple[float, str]
 """A sort key and a todo id."""
 
 
-class Lane:
+class QueueIndex:
     __slots__ = ("accepted", "counts", "order", "pending", "ready", "scheduled")
 
     def __init__(self) -> None:

@@ -1,7 +1,7 @@
 """Who may work where: directory leases and run slots, granted first come, first served.
 
-A queue states its `Claim`, and is told its `Standing` whenever that changes. Each event re-examines only the claims on
-the directories it touched, so the cost does not grow with the number of queues that wait.
+A queue makes a `Claim`, and is told its `ClaimStatus` whenever that changes. Each event re-examines only the claims
+on the directories it touched, so the cost does not grow with the number of queues that wait.
 """
 
 from dataclasses import dataclass, replace
@@ -32,12 +32,12 @@ class Granted:
 
 
 @dataclass(frozen=True, slots=True)
-class Presence:
+class SessionStatus:
     """What a run needs to know of its own family and its directory."""
 
     connection: int = 0
     """Counts connections to DSH; 0 while there is none."""
-    stirrings: int = 0
+    event_count: int = 0
     """Rises whenever the family does anything, so that a short turn cannot pass unnoticed."""
     busy: bool = False
     running: bool = False
@@ -53,26 +53,26 @@ class Presence:
 
     @property
     def stamp(self) -> tuple[int, int]:
-        return self.connection, self.stirrings
+        return self.connection, self.event_count
 
 
-Standing = Hold | Granted | Presence
+ClaimStatus = Hold | Granted | SessionStatus
 
 
 @dataclass(slots=True)
-class Place:
+class ClaimEntry:
     claim: Claim
     arrival: int
     leased: bool = False
     in_line: bool = False
-    stirrings: int = 0
-    standing: Standing | None = None
+    event_count: int = 0
+    claim_status: ClaimStatus | None = None
 
 
-class Floor:
+class LeaseTable:
     def __init__(self) -> None:
         self.roster = Roster()
-        self.places: dict[str, Place] = {}
+        self.entries: dict[str, ClaimEntry] = {}
         self.leases = DirectoryIndex()
         self.waiters = DirectoryIndex()
         self._leased: set[str] = set()
@@ -95,30 +95,32 @@ class Floor:
         old = self._vacate(key)
         if claim is None:
             return
-        place = old if old and old.claim.ticket == claim.ticket else Place(claim, next(self._arrivals))
+        place = old if old and old.claim.ticket == claim.ticket else ClaimEntry(claim, next(self._arrivals))
         place.claim, place.leased = claim, place.leased or bool(claim.session_id)
         self._occupy(key, place)
 
-    def settle(self, board: BoardState, now: Millis) -> dict[str, Standing]:
+    def settle(self, board: BoardState, now: Millis) -> dict[str, ClaimStatus]:
         """Grant what can be granted. Returns the standings that changed."""
         self.roster.expire(now)
         gate, nested = self._gate(board), board.settings.nested
         if self._conditions != (conditions := (gate, board.settings, self._connection)):
             self._conditions = conditions
-            self._unsettled.update(self.places)
+            self._unsettled.update(self.entries)
         self._gather(nested)
         for key in self._unsettled:
-            place = self.places[key]
+            place = self.entries[key]
             if not place.leased and not place.in_line:
                 place.in_line = True
                 heappush(self._line, (place.arrival, key))
         self._grant(board, gate, now)
         self._gather(nested)
-        news = {key: self._standing(self.places[key], board, gate, now) for key in sorted(self._unsettled)}
+        news = {key: self._claim_status(self.entries[key], board, gate, now) for key in sorted(self._unsettled)}
         self._unsettled.clear()
-        news = {key: standing for key, standing in news.items() if standing != self.places[key].standing}
-        for key, standing in news.items():
-            self.places[key].standing = standing
+        news = {
+            key: claim_status for key, claim_status in news.items() if claim_status != self.entries[key].claim_status
+        }
+        for key, claim_status in news.items():
+            self.entries[key].claim_status = claim_status
         return news
 
     def _gate(self, board: BoardState) -> Hold | None:
@@ -137,18 +139,18 @@ class Floor:
             waiting = self.waiters.near(directory, nested=nested)
             self._unsettled |= waiting | self.leases.near(directory, nested=nested)
             for key in waiting if nested else ():  # and those in line behind them
-                self._unsettled |= self.waiters.near(self.places[key].claim.directory, nested=True)
-        for family in self.roster.changed_families:
-            for key in self._by_session.get(family, ()):
-                self.places[key].stirrings += 1
+                self._unsettled |= self.waiters.near(self.entries[key].claim.directory, nested=True)
+        for root in self.roster.changed_roots:
+            for key in self._by_session.get(root, ()):
+                self.entries[key].event_count += 1
                 self._unsettled.add(key)
         self.roster.changed_directories.clear()
-        self.roster.changed_families.clear()
+        self.roster.changed_roots.clear()
 
     def _grant(self, board: BoardState, gate: Hold | None, now: Millis) -> None:
         while self._line and self._has_room(board, gate, now):
             arrival, key = heappop(self._line)
-            place = self.places.get(key)
+            place = self.entries.get(key)
             if place is None or place.arrival != arrival or place.leased:
                 continue
             place.in_line = False
@@ -163,27 +165,27 @@ class Floor:
             return False
         if gate is None:
             return True
-        is_probing = any(self.places[key].claim.probe for key in self._leased)
+        is_probing = any(self.entries[key].claim.probe for key in self._leased)
         return gate.reason == "provider" and gate.until <= now and not is_probing
 
     def _occupants(self, directory: str, nested: bool) -> set[str]:
         """Sessions at work there, and those of queues that hold a lease there ("" until such a session is named)."""
-        holders = {self.places[key].claim.session_id for key in self.leases.near(directory, nested=nested)}
-        return holders | self.roster.families_near(directory, nested=nested)
+        holders = {self.entries[key].claim.session_id for key in self.leases.near(directory, nested=nested)}
+        return holders | self.roster.roots_near(directory, nested=nested)
 
-    def _ahead_of(self, place: Place, nested: bool) -> list[Place]:
+    def _ahead_of(self, place: ClaimEntry, nested: bool) -> list[ClaimEntry]:
         """Earlier waiters above or below it. If they could be overtaken, busy children would starve their parent."""
         near = self.waiters.near(place.claim.directory, nested=True) if nested else ()
-        return [self.places[key] for key in near if self.places[key].arrival < place.arrival]
+        return [self.entries[key] for key in near if self.entries[key].arrival < place.arrival]
 
-    def _in_the_way(self, place: Place, nested: bool) -> set[str]:
+    def _in_the_way(self, place: ClaimEntry, nested: bool) -> set[str]:
         waiters = (place, *self._ahead_of(place, nested))
         return {session for waiter in waiters for session in self._occupants(waiter.claim.directory, nested)}
 
-    def _standing(self, place: Place, board: BoardState, gate: Hold | None, now: Millis) -> Standing:
+    def _claim_status(self, place: ClaimEntry, board: BoardState, gate: Hold | None, now: Millis) -> ClaimStatus:
         claim, nested = place.claim, board.settings.nested
         if claim.session_id:
-            return self._presence(place, nested)
+            return self._session_status(place, nested)
         if place.leased:
             return Granted(claim.probe)
         if gate:
@@ -192,23 +194,23 @@ class Floor:
             hold = Hold(reason="occupied", count=len(occupants), sessions=tuple(sorted(occupants - {""})))
         else:
             hold = Hold(reason="slots", count=board.settings.max_running)
-        return replace(hold, since=hold.since or now).continuing(place.standing)
+        return replace(hold, since=hold.since or now).continuing(place.claim_status)
 
-    def _presence(self, place: Place, nested: bool) -> Presence:
-        family, sessions = place.claim.session_id, self.roster.sessions
-        members = sorted(self.roster.families.get(family, ()))
-        return Presence(
+    def _session_status(self, place: ClaimEntry, nested: bool) -> SessionStatus:
+        root, sessions = place.claim.session_id, self.roster.sessions
+        members = sorted(self.roster.working_by_root.get(root, ()))
+        return SessionStatus(
             connection=self._connection,
-            stirrings=place.stirrings,
+            event_count=place.event_count,
             busy=bool(members),
-            running=family in sessions and sessions[family].running,
-            subagents=tuple((member, sessions[member].parent_id) for member in members if member != family),
-            needs=self.roster.needs_of(family),
-            company=tuple(sorted(self.roster.families_near(place.claim.directory, nested=nested) - {family})),
+            running=root in sessions and sessions[root].running,
+            subagents=tuple((member, sessions[member].parent_id) for member in members if member != root),
+            needs=self.roster.needs_of(root),
+            company=tuple(sorted(self.roster.roots_near(place.claim.directory, nested=nested) - {root})),
         )
 
-    def _occupy(self, key: str, place: Place) -> None:
-        self.places[key] = place
+    def _occupy(self, key: str, place: ClaimEntry) -> None:
+        self.entries[key] = place
         self._unsettled.add(key)
         if not place.leased:
             self.waiters.add(place.claim.directory, key)
@@ -218,8 +220,8 @@ class Floor:
         self._by_session.add(place.claim.session_id, key)
         self.roster.changed_directories.add(place.claim.directory)
 
-    def _vacate(self, key: str) -> Place | None:
-        place = self.places.pop(key, None)
+    def _vacate(self, key: str) -> ClaimEntry | None:
+        place = self.entries.pop(key, None)
         self._unsettled.discard(key)
         if place is None:
             return None

@@ -71,26 +71,26 @@ class Roster:
     def __init__(self, sessions: Iterable[Session] = ()) -> None:
         self.sessions = {session.id: session for session in sessions}
         self.working = DirectoryIndex()
-        self.families = SetsByKey()
+        self.working_by_root = SetsByKey()
         """The members at work, by the id of the session at the top."""
         self.changed_directories: set[str] = set()
-        self.changed_families: set[str] = set()
+        self.changed_roots: set[str] = set()
         self._needs: dict[str, Need] = {}
         self._handovers: dict[str, Millis] = {}
         self._filed_under: dict[str, tuple[str, str]] = {}
         for session_id in self.sessions:
             self._refile(session_id)
 
-    def family_of(self, session_id: str) -> str:
+    def root_of(self, session_id: str) -> str:
         while (session := self.sessions.get(session_id)) and session.parent_id:
             session_id = session.parent_id
         return session_id
 
-    def families_near(self, directory: str, *, nested: bool) -> set[str]:
+    def roots_near(self, directory: str, *, nested: bool) -> set[str]:
         return {self._filed_under[member][1] for member in self.working.near(directory, nested=nested)}
 
-    def needs_of(self, family: str) -> tuple[Need, ...]:
-        return tuple(need for need in self._needs.values() if self.family_of(need.session_id) == family)
+    def needs_of(self, root: str) -> tuple[Need, ...]:
+        return tuple(need for need in self._needs.values() if self.root_of(need.session_id) == root)
 
     @property
     def next_expiry(self) -> Millis:
@@ -115,10 +115,10 @@ class Roster:
                 self._remove(self._known(session_id), now)
             case Asked(need):
                 self._needs[need.need_id] = replace(need, since=now)
-                self.changed_families.add(self.family_of(need.session_id))
+                self.changed_roots.add(self.root_of(need.session_id))
             case Answered(need_id):
                 if answered := self._needs.pop(need_id, None):
-                    self.changed_families.add(self.family_of(answered.session_id))
+                    self.changed_roots.add(self.root_of(answered.session_id))
 
     def _known(self, session_id: str) -> Session:
         return self.sessions.get(session_id) or Session(session_id)
@@ -153,15 +153,15 @@ class Roster:
     def _refile(self, session_id: str) -> None:
         session = self._known(session_id)
         at_work = session.running or session.goal_armed or session_id in self._handovers
-        place = (session.directory, self.family_of(session_id)) if at_work else None
+        place = (session.directory, self.root_of(session_id)) if at_work else None
         old = self._filed_under.pop(session_id, None)
         if old:
             self.working.remove(old[0], session_id)
-            self.families.remove(old[1], session_id)
+            self.working_by_root.remove(old[1], session_id)
         if place:
             self._filed_under[session_id] = place
             self.working.add(place[0], session_id)
-            self.families.add(place[1], session_id)
-        for directory, family in filter(None, (old, place)):
+            self.working_by_root.add(place[1], session_id)
+        for directory, root in filter(None, (old, place)):
             self.changed_directories.add(directory)
-            self.changed_families.add(family)
+            self.changed_roots.add(root)

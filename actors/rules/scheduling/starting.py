@@ -5,14 +5,14 @@ from itertools import takewhile
 
 from dsh_queue.actors.rules.live import Hold
 from dsh_queue.actors.rules.model.change import NO_CHANGE, Change
-from dsh_queue.actors.rules.model.context import Surroundings
+from dsh_queue.actors.rules.model.context import RuleContext
 from dsh_queue.actors.rules.model.ledger import Ledger
 from dsh_queue.actors.rules.model.lifecycle import advance
 from dsh_queue.actors.rules.record import Millis
 from dsh_queue.actors.rules.rounds import Round
 from dsh_queue.actors.rules.run import prompts
 from dsh_queue.actors.rules.scheduling import window
-from dsh_queue.actors.rules.scheduling.leases import Presence
+from dsh_queue.actors.rules.scheduling.leases import SessionStatus
 from dsh_queue.actors.rules.todo import Todo
 
 DEFAULT_CHECK_MINUTES = 30
@@ -22,7 +22,7 @@ MOST_SHOWING_A_HOLD = 50
 
 def next_todo(ledger: Ledger, key: str) -> Todo | None:
     """The first pending todo that is not parked, scheduled or waiting on `after`: those are passed over."""
-    ready = ledger.lane(key).ready
+    ready = ledger.index(key).ready
     return ledger.todos[ready[0][1]] if ready else None
 
 
@@ -38,7 +38,7 @@ def own_hold(todo: Todo, unmet: tuple[str, ...]) -> Hold | None:
 
 def queue_hold(ledger: Ledger, key: str, now: Millis) -> Hold | None:
     """What in the queue's own settings keeps it from starting anything."""
-    queue, in_review = ledger.queue(key), ledger.lane(key).counts["review"]
+    queue, in_review = ledger.queue(key), ledger.index(key).counts["review"]
     if queue.pause_reason:
         return Hold(reason="paused", since=now)
     if 0 < queue.settings.max_review <= in_review:
@@ -51,30 +51,30 @@ def queue_hold(ledger: Ledger, key: str, now: Millis) -> Hold | None:
 def held_by(ledger: Ledger, key: str, hold: Hold) -> frozenset[str]:
     """The todos that show a queue's hold. A wait for a directory or a slot is the next todo's alone."""
     count = 1 if hold.reason in ("occupied", "slots") else MOST_SHOWING_A_HOLD
-    return frozenset(todo_id for _, todo_id in ledger.lane(key).ready[:count])
+    return frozenset(todo_id for _, todo_id in ledger.index(key).ready[:count])
 
 
-def behind_halted(round_: Round, presence: Presence) -> Hold:
+def behind_halted(round_: Round, session_status: SessionStatus) -> Hold:
     """Why the next todo waits when nothing shows as running: a stopped session has yet to go quiet."""
-    if not presence.connection:
+    if not session_status.connection:
         return Hold(reason="offline", since=round_.started_at)
     return Hold(reason="occupied", since=round_.started_at, count=1, sessions=(round_.session_id,))
 
 
 def next_due(ledger: Ledger, key: str) -> Millis:
     """When the queue's soonest scheduled todo comes due; 0 if it has none."""
-    scheduled = ledger.lane(key).scheduled
+    scheduled = ledger.index(key).scheduled
     return int(scheduled[0][0]) if scheduled else 0
 
 
 def release_due(ledger: Ledger, key: str, now: Millis) -> Change:
-    due = takewhile(lambda entry: entry[0] <= now, ledger.lane(key).scheduled)
+    due = takewhile(lambda entry: entry[0] <= now, ledger.index(key).scheduled)
     return Change(todos=tuple(replace(ledger.todos[todo_id], scheduled=False) for _, todo_id in due))
 
 
-def start(ledger: Ledger, world: Surroundings, key: str, directory: str, probe: bool) -> Change:
+def start(ledger: Ledger, context: RuleContext, key: str, directory: str, probe: bool) -> Change:
     """Begin a round on the lease of `directory`, unless something changed since the lease was granted."""
-    now, todo, board = world.now(), next_todo(ledger, key), ledger.board
+    now, todo, board = context.now(), next_todo(ledger, key), ledger.board
     held = queue_hold(ledger, key, now) or board.paused or (board.hold and not probe)
     if held or todo is None or todo.workspace != directory or key in ledger.runs:
         return NO_CHANGE
@@ -86,10 +86,10 @@ def start(ledger: Ledger, world: Surroundings, key: str, directory: str, probe: 
         todo_id=todo.id,
         number=todo.attempts + 1,
         workspace=todo.workspace,
-        session_id=todo.session_id if same_session else f"session-{world.new_id()}",
+        session_id=todo.session_id if same_session else f"session-{context.new_id()}",
         title=prompts.session_title(todo),
         new_session=not same_session,
-        prompts=(prompts.opening(todo, world.new_id(), same_session=same_session),),
+        prompts=(prompts.opening(todo, context.new_id(), same_session=same_session),),
         permission=permission,
         agent_preset=todo.agent_preset or defaults.agent_preset,
         check=todo.check or defaults.check,
@@ -109,13 +109,13 @@ def start(ledger: Ledger, world: Surroundings, key: str, directory: str, probe: 
     return Change(todos=(running,), runs={key: round_})
 
 
-def in_new_session(ledger: Ledger, world: Surroundings, round_: Round) -> Round:
+def in_new_session(ledger: Ledger, context: RuleContext, round_: Round) -> Round:
     """The same round, for when the todo's own session turns out to be gone or archived."""
     todo = ledger.todos.get(round_.todo_id)
     if todo is None:  # stopped and deleted a moment ago
         return replace(round_, outcome="stopped")
-    prompt = prompts.opening(todo, world.new_id(), same_session=False)
-    return replace(round_, session_id=f"session-{world.new_id()}", new_session=True, prompts=(prompt,))
+    prompt = prompts.opening(todo, context.new_id(), same_session=False)
+    return replace(round_, session_id=f"session-{context.new_id()}", new_session=True, prompts=(prompt,))
 
 
 def _minutes(minutes: float) -> int:

@@ -25,7 +25,7 @@ def serve(
     for_bridge: Annotated[bool, Option("--for-bridge", hidden=True)] = False,
 ) -> None:
     """Run the service. This is the default command."""
-    from dsh_queue.api.server import process as service
+    from dsh_queue.api import serve as service
 
     options = service.ServeOptions(
         home=home,

@@ -29,31 +29,31 @@ blueprint = Blueprint("reads", __name__)
 @blueprint.get("/api")
 async def whole_board() -> Response:
     query = validate(r.SessionQuery, request.args.to_dict())
-    return streamed_reply((await system().picture()).whole_board_json(query.session))
+    return streamed_reply((await system().snapshot()).whole_board_json(query.session))
 
 
 @blueprint.get("/v1/board")
 async def board() -> Response:
-    seen = await system().picture()
+    seen = await system().snapshot()
     reply = r.BoardReply(revision=seen.revision, now=seen.now, stats=seen.stats, dsh=seen.dsh, board=seen.board)
     return json_reply(reply)
 
 
 @blueprint.get("/v1/queues")
 async def queues() -> Response:
-    return streamed_reply(_listing('{"ok":true,"queues":', (await system().picture()).queue_views()))
+    return streamed_reply(_listing('{"ok":true,"queues":', (await system().snapshot()).queue_views()))
 
 
 @blueprint.get("/v1/todos")
 async def todos() -> Response:
     query = validate(r.TodoQuery, {**request.args.to_dict(), "status": request.args.getlist("status")})
-    picture = await system().picture()
+    snapshot = await system().snapshot()
     found: list[Todo] = []
-    for batch in _batches(picture.todos, SEARCHED_PER_STEP):
+    for batch in _batches(snapshot.todos, SEARCHED_PER_STEP):
         found += filter(query.matches, batch)
         await trio.lowlevel.checkpoint()
     page = found[query.offset : query.offset + query.limit]
-    return streamed_reply(_listing(f'{{"ok":true,"total":{len(found)},"todos":', map(picture.view, page)))
+    return streamed_reply(_listing(f'{{"ok":true,"total":{len(found)},"todos":', map(snapshot.view, page)))
 
 
 @blueprint.get("/v1/todos/<id>")

@@ -82,7 +82,7 @@ async def import_file() -> Response:
 @blueprint.get("/v1/export")
 async def export_board() -> Response:
     system = context.system()
-    pieces = write_board(tuple((await system.picture()).todos), default_directory=system.real_path("."))
+    pieces = write_board(tuple((await system.snapshot()).todos), default_directory=system.real_path("."))
 
     return streamed_reply(pieces)
 
@@ -129,7 +129,7 @@ async def _import_list(system: System, text: str, kind: ListFormat, options: Imp
 
 
 async def _import_board(system: System, text: str, options: ImportOptions) -> Imported:
-    on_board = tuple((await system.picture()).todos)
+    on_board = tuple((await system.snapshot()).todos)
 
     def read() -> tuple[Adopt, Imported]:
         board = read_board(text, now=_now(), locate=_locator(system, options.workspace))

@@ -21,7 +21,7 @@ STATUSES = ("pending", "running", "review", "accepted", "failed")
 quick = settings(max_examples=40, derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck)
 
 
-class World:
+class FakeContext:
     def __init__(self):
         self.clock = 1_000_000
         self.directories = {"/a", "/b", "/c"}
@@ -50,7 +50,7 @@ class World:
 
 class Desk:
     def __init__(self):
-        self.ledger, self.world = Ledger(), World()
+        self.ledger, self.context = Ledger(), FakeContext()
         self.finished = []
         self.on_commit = lambda touched: None
 
@@ -64,7 +64,7 @@ class Desk:
         self.on_commit(touched)
 
     def execute(self, command):
-        decision = decide(self.ledger, self.world, command)
+        decision = decide(self.ledger, self.context, command)
         self.apply(decision.change)
         return decision.result
 
@@ -105,16 +105,16 @@ class Desk:
     def start(self, key=A, *, probe=False):
         """The queue's round, or None if nothing may start."""
         if todo := starting.next_todo(self.ledger, key):
-            self.apply(starting.start(self.ledger, self.world, key, todo.workspace, probe=probe))
+            self.apply(starting.start(self.ledger, self.context, key, todo.workspace, probe=probe))
         return self.ledger.runs.get(key)
 
     def end(self, key=A, kind="completed", code=""):
         """End the queue's turn as DSH's log would tell it."""
-        round_ = replace(self.ledger.runs[key], sent_at=self.world.clock, at_work=kind != "error")
+        round_ = replace(self.ledger.runs[key], sent_at=self.context.clock, at_work=kind != "error")
         self.report(key, after_turn(round_, TurnEnd(kind, code, "what DSH said")))
 
     def report(self, key, round_, diff=None):
-        self.apply(outcomes.record(self.ledger, key, round_, diff, self.world.clock))
+        self.apply(outcomes.record(self.ledger, key, round_, diff, self.context.clock))
 
     def titles(self, key=A):
         todos = sorted(self.ledger.todos_in(key), key=lambda todo: todo.position)

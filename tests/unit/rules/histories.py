@@ -18,7 +18,7 @@ histories = st.randoms(use_true_random=True)
 def play(desk, random, steps=120):
     """Yields after each step, refused or not."""
     for _ in range(steps):
-        desk.world.clock += random.choice((0, 1, 500))
+        desk.context.clock += random.choice((0, 1, 500))
         with suppress(Refusal):
             random.choice((_command, _command, _work))(desk, random)
         yield
@@ -26,7 +26,7 @@ def play(desk, random, steps=120):
 
 def _work(desk, random):
     key = random.choice(KEYS)
-    desk.apply(starting.release_due(desk.ledger, key, desk.world.clock))
+    desk.apply(starting.release_due(desk.ledger, key, desk.context.clock))
     if key in desk.ledger.runs:
         desk.end(key, *random.choice(ENDS))
     else:
@@ -43,7 +43,7 @@ def _command(desk, random):
             "workspace": random.choice(("/a", "/b")),
             "queue": random.choice(("global", "workspace")),
             "parked": random.random() < 0.5,
-            "notBefore": desk.world.clock + random.choice((-5, 700, 3000)),
+            "notBefore": desk.context.clock + random.choice((-5, 700, 3000)),
             "after": [some() for _ in range(random.randrange(3))],
         }
         return {name: value for name, value in choices.items() if random.random() < 0.3}

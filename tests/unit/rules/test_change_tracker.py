@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from dsh_queue.actors.rules.live import Activity, DshStatus, Hold, Live
 from dsh_queue.actors.rules.record import from_json, to_dict
 from dsh_queue.actors.rules.scheduling import starting
-from dsh_queue.actors.views.changes import Publication
+from dsh_queue.actors.views.changes import ChangeTracker
 from dsh_queue.actors.views.snapshot import ACCEPTED_SHOWN, ROWS_PER_PIECE
 from dsh_queue.actors.views.wire import WholeBoard
 from tests.unit.rules.desk import A, Desk, quick
@@ -18,13 +18,13 @@ class Subscriber:
     """Takes one snapshot, and from then on knows only what the updates say."""
 
     def __init__(self, desk):
-        self.published = Publication(desk.ledger, demo=False)
+        self.published = ChangeTracker(desk.ledger, demo=False)
         desk.on_commit = self.published.note_commit
         self.published.advance()
         self.board = self.snapshot()
 
     def snapshot(self):
-        frame = json.loads("".join(self.published.picture(NOW, ()).snapshot_json()))
+        frame = json.loads("".join(self.published.snapshot(NOW, ()).snapshot_json()))
         todos, queues = {row["id"]: row for row in frame["todos"]}, {row["key"]: row for row in frame["queues"]}
         return frame | {"todos": todos, "queues": queues}
 
@@ -89,17 +89,17 @@ def test_an_update_holds_only_what_changed_and_no_change_is_no_update(desk):
 def test_a_picture_stands_still_while_the_board_moves_on(desk):
     todo = desk.add()
     subscriber = Subscriber(desk)
-    picture = subscriber.published.picture(NOW, ())
+    snapshot = subscriber.published.snapshot(NOW, ())
     desk.do("remove", id=todo)
     subscriber.catch_up()
-    assert ([row.id for row in picture.todos], [queue.key for queue in picture.queue_views()]) == ([todo], [A])
+    assert ([row.id for row in snapshot.todos], [queue.key for queue in snapshot.queue_views()]) == ([todo], [A])
 
 
 def test_the_whole_board_comes_in_pieces_that_join_into_its_json(desk):
     ids = [desk.add_in("accepted") for _ in range(ACCEPTED_SHOWN + 1)] + [desk.add_in("running")]
     ids += [desk.add('],"todos":[]}') for _ in range(2 * ROWS_PER_PIECE)]
-    picture = Subscriber(desk).published.picture(NOW, ["/known-to-dsh"])
-    pieces = list(picture.whole_board_json(desk.ledger.runs[A].session_id))
+    snapshot = Subscriber(desk).published.snapshot(NOW, ["/known-to-dsh"])
+    pieces = list(snapshot.whole_board_json(desk.ledger.runs[A].session_id))
     board = from_json(WholeBoard, "".join(pieces))
     assert [todo.id for todo in board.todos] == ids
     assert (board.session_todo.status, board.workspace_options) == ("running", ("/a", "/known-to-dsh"))

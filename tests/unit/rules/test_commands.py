@@ -21,7 +21,7 @@ from tests.unit.rules.desk import A, B
 
 
 def test_a_todo_takes_its_sessions_directory_and_preset_unless_given_its_own(desk):
-    desk.world.sessions["chat"] = Session("chat", "/b", agent_preset="coder")
+    desk.context.sessions["chat"] = Session("chat", "/b", agent_preset="coder")
     inherits, own = desk.add("t", "", sessionId="chat"), desk.add("t", "/c", sessionId="chat", agentPreset="writer")
     stranger = desk.add("t", "", sessionId="unknown")
     found = [(desk[todo].workspace, desk[todo].agent_preset) for todo in (inherits, own, stranger)]
@@ -36,8 +36,8 @@ def test_every_spelling_of_a_directory_is_one_queue(desk):
 
 def test_a_directory_whose_real_name_is_not_text_is_refused(desk):
     """Such a name could be neither stored nor sent to DSH."""
-    desk.world.links["/link"] = "/caf\udce9"
-    desk.world.directories.add("/caf\udce9")
+    desk.context.links["/link"] = "/caf\udce9"
+    desk.context.directories.add("/caf\udce9")
     assert desk.refused("create", title="t", workspace="/link").code == "bad-text"
     assert desk.refused("patch", id=desk.add(), workspace="/link").code == "bad-text"
     assert desk.refused("pause", queueKey="workspace:/link").code == "bad-text"
@@ -52,12 +52,12 @@ def test_create_many_is_all_or_none(desk):
 
 def test_a_patch_changes_only_what_it_names_even_if_the_directory_is_gone(desk):
     before = desk[desk.add(note="n", check="make", parked=True, permission="p", notBefore=9_000_000)]
-    desk.world.directories.clear()
+    desk.context.directories.clear()
     assert desk.do("patch", id=before.id, check=None, workspace="/a").todo == replace(before, check="")
 
 
 def test_parked_and_scheduled_todos_are_passed_over_until_their_time(desk):
-    due = desk.world.clock + 500
+    due = desk.context.clock + 500
     parked, scheduled, plain = desk.add(parked=True), desk.add(notBefore=due), desk.add()
     assert [starting.own_hold(desk[todo], ()).reason for todo in (parked, scheduled)] == ["parked", "scheduled"]
     assert starting.next_due(desk.ledger, A) == due
@@ -98,7 +98,7 @@ def test_unreviewed_work_holds_a_queue_only_at_its_limit(desk):
 
 def test_a_lease_on_another_directory_starts_nothing(desk):
     desk.add(queue="global")
-    assert starting.start(desk.ledger, desk.world, "global", "/b", probe=False) == NO_CHANGE
+    assert starting.start(desk.ledger, desk.context, "global", "/b", probe=False) == NO_CHANGE
 
 
 def test_a_todos_own_options_win_over_its_queues(desk):
@@ -138,7 +138,7 @@ def test_a_session_marks_only_its_own_todo_done_and_that_ends_nothing(desk):
     with pytest.raises(Refusal, match="only its own"):
         desk.execute(c.MarkDone(id=todo, session_id="another"))
     desk.execute(c.MarkDone(id=todo, session_id=desk[todo].session_id))
-    assert (desk[todo].status, desk[todo].done_at) == ("running", desk.world.clock)
+    assert (desk[todo].status, desk[todo].done_at) == ("running", desk.context.clock)
 
 
 def test_a_note_cannot_be_appended_past_its_limit(desk):
@@ -149,7 +149,7 @@ def test_a_note_cannot_be_appended_past_its_limit(desk):
 
 
 def test_a_receipt_is_part_of_the_change_it_answers_for(desk):
-    change = decide(desk.ledger, desk.world, c.Create(title="t", request_id="once")).change
+    change = decide(desk.ledger, desk.context, c.Create(title="t", request_id="once")).change
     assert (change.receipt.request_id, json.loads(change.receipt.reply)["todo"]["id"]) == ("once", change.todos[0].id)
 
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 
 from dsh_queue.actors.rules.live import Hold
-from dsh_queue.actors.rules.scheduling.leases import Claim, Floor, Granted
+from dsh_queue.actors.rules.scheduling.leases import Claim, Granted, LeaseTable
 from dsh_queue.actors.rules.scheduling.roster import GoalArmed, Listed, Moved, Removed, Roster, Running, Session
 from dsh_queue.actors.rules.settings import BoardSettings, BoardState, ProviderHold
 from tests.unit.rules.desk import quick
@@ -19,34 +19,34 @@ class Hall:
     """A connected floor that settles after each event, and remembers what each queue was last told."""
 
     def __init__(self, **settings):
-        self.floor, self.board, self.now = Floor(), BoardState(settings=BoardSettings(**settings)), 100
-        self.floor.connect(Roster())
-        self.told = {}
+        self.lease_table, self.board, self.now = LeaseTable(), BoardState(settings=BoardSettings(**settings)), 100
+        self.lease_table.connect(Roster())
+        self.update = {}
 
     def settle(self, **board):
         self.board = replace(self.board, **board)
-        news = self.floor.settle(self.board, self.now)
-        self.told |= news
+        news = self.lease_table.settle(self.board, self.now)
+        self.update |= news
         return news
 
     def claim(self, key, directory, session_id="", ticket=""):
-        self.floor.claim(key, Claim(ticket or key, directory, session_id))
+        self.lease_table.claim(key, Claim(ticket or key, directory, session_id))
         return self.settle()
 
     def leave(self, key):
-        self.floor.claim(key, None)
-        self.told.pop(key, None)
+        self.lease_table.claim(key, None)
+        self.update.pop(key, None)
         return self.settle()
 
     def hear(self, event):
-        self.floor.roster.hear(event, self.now)
+        self.lease_table.roster.hear(event, self.now)
         return self.settle()
 
     def chat(self, session_id, directory):
         return self.hear(Listed(Session(session_id, directory, running=True)))
 
     def words(self):
-        return {key: told.reason if isinstance(told, Hold) else "works" for key, told in self.told.items()}
+        return {key: update.reason if isinstance(update, Hold) else "works" for key, update in self.update.items()}
 
     def working(self):
         return [key for key, word in self.words().items() if word == "works"]
@@ -103,16 +103,16 @@ def test_slots_go_round_and_an_occupied_directory_takes_none():
 def test_nothing_is_granted_offline_or_paused_but_a_run_keeps_its_lease():
     hall = Hall()
     hall.claim("run", "/x", "session")
-    hall.floor.disconnect()
+    hall.lease_table.disconnect()
     hall.claim("same", "/x"), hall.claim("free", "/y")
     assert hall.words() == {"run": "works", "same": "offline", "free": "offline"}
-    assert not hall.told["run"].is_quiet
-    hall.floor.connect(Roster())
+    assert not hall.update["run"].is_quiet
+    hall.lease_table.connect(Roster())
     hall.settle(paused=True)
     assert hall.words() == {"run": "works", "same": "paused", "free": "paused"}
     hall.settle(paused=False)
     assert hall.words() == {"run": "works", "same": "occupied", "free": "works"}
-    assert hall.told["same"].sessions == ("session",)
+    assert hall.update["same"].sessions == ("session",)
 
 
 def test_one_probe_at_a_time_and_only_when_it_is_due():
@@ -120,7 +120,7 @@ def test_one_probe_at_a_time_and_only_when_it_is_due():
     hall.settle(hold=HOLD)
     for key in "abc":
         hall.claim(key, f"/{key}")
-    assert set(hall.told.values()) == {Hold(reason="provider", since=1, until=500)}
+    assert set(hall.update.values()) == {Hold(reason="provider", since=1, until=500)}
     hall.now = 500
     assert hall.settle() == {"a": Granted(probe=True)}
     assert hall.settle() == {}
@@ -131,7 +131,7 @@ def test_one_probe_at_a_time_and_only_when_it_is_due():
 def test_a_run_sees_its_family_its_company_and_a_turn_too_short_to_catch():
     hall = Hall()
     before = hall.claim("q", "/x", "run")["q"]
-    hall.floor.roster.hear(Listed(Session("run", "/x", running=True)), hall.now)
+    hall.lease_table.roster.hear(Listed(Session("run", "/x", running=True)), hall.now)
     after = hall.hear(Running("run", False))["q"]
     assert before.is_quiet and after.is_quiet and before.stamp != after.stamp
     hall.hear(Listed(Session("child", "/x", parent_id="run", running=True)))
@@ -146,7 +146,7 @@ def stir(hall, random, step):
     key, session, directory = random.choice("abcdef"), random.choice("stu"), random.choice(DIRECTORIES)
     flag = random.random() < 0.3
     match random.randrange(9):
-        case 0 | 1 | 2 if key not in hall.told:
+        case 0 | 1 | 2 if key not in hall.update:
             hall.claim(key, directory, ticket=str(step))
         case 3:
             hall.leave(key)
@@ -172,17 +172,19 @@ def test_every_grant_is_safe_and_every_wait_has_a_true_reason(random):
     for step in range(150):
         before = set(hall.working())
         stir(hall, random, step)
-        where = {key: place.claim.directory for key, place in hall.floor.places.items()}
+        where = {key: place.claim.directory for key, place in hall.lease_table.entries.items()}
         working, limit = set(hall.working()), hall.board.settings.max_running
-        chats = [each.directory for each in hall.floor.roster.sessions.values() if each.running or each.goal_armed]
-        assert hall.told.keys() == where.keys()
+        chats = [
+            each.directory for each in hall.lease_table.roster.sessions.values() if each.running or each.goal_armed
+        ]
+        assert hall.update.keys() == where.keys()
         assert not any(meet(where[one], where[other]) for one, other in combinations(working - before, 2))
         for key, word in hall.words().items():
             taken = any(meet(where[key], other) for other in chats + [where[other] for other in working - {key}])
             if key in working - before:
                 assert not taken and not hall.board.paused and not 0 < limit < len(working)
             elif key not in working:
-                arrival = {other: hall.floor.places[other].arrival for other in where.keys() - working}
+                arrival = {other: hall.lease_table.entries[other].arrival for other in where.keys() - working}
                 ahead = [
                     where[other]
                     for other in arrival

@@ -17,18 +17,18 @@ def assert_indexes_match_a_scan(ledger):
     ahead = {todo.id: tuple(filter(unfinished.__contains__, todo.after)) for todo in todos if todo.status == "pending"}
     assert ledger.unmet == {todo_id: others for todo_id, others in ahead.items() if others}
     assert ledger.counts == {status: sum(todo.status == status for todo in todos) for status in STATUSES}
-    assert ledger.lanes.keys() == {todo.queue_key for todo in todos}
-    for key, lane in ledger.lanes.items():
+    assert ledger.indexes.keys() == {todo.queue_key for todo in todos}
+    for key, index in ledger.indexes.items():
         own = [todo for todo in todos if todo.queue_key == key]
         pending = [todo for todo in own if todo.status == "pending"]
         free = [todo for todo in pending if not todo.parked]
         assert list(ledger.todos_in(key)) == own
-        assert +lane.counts == Counter(todo.status for todo in own)
-        assert lane.pending == [(todo.position, todo.id) for todo in pending]
-        assert lane.ready == [(todo.position, todo.id) for todo in free if not todo.scheduled and not ahead[todo.id]]
-        assert lane.scheduled == sorted((todo.not_before, todo.id) for todo in free if todo.scheduled)
-        assert lane.accepted == sorted((todo.accepted_at, todo.id) for todo in own if todo.status == "accepted")
-        assert lane.is_settled == all(todo.status == "accepted" for todo in own)
+        assert +index.counts == Counter(todo.status for todo in own)
+        assert index.pending == [(todo.position, todo.id) for todo in pending]
+        assert index.ready == [(todo.position, todo.id) for todo in free if not todo.scheduled and not ahead[todo.id]]
+        assert index.scheduled == sorted((todo.not_before, todo.id) for todo in free if todo.scheduled)
+        assert index.accepted == sorted((todo.accepted_at, todo.id) for todo in own if todo.status == "accepted")
+        assert index.is_settled == all(todo.status == "accepted" for todo in own)
 
 
 @quick

@@ -89,7 +89,7 @@ def test_a_gap_that_has_run_out_of_digits_is_renumbered(desk):
 def test_a_move_to_where_it_already_is_writes_nothing(desk):
     only = desk.add()
     for command in (Move(id=only, direction="up"), Move(id=only, direction="down"), Move(id=only, before=only)):
-        assert decide(desk.ledger, desk.world, command).change == NO_CHANGE
+        assert decide(desk.ledger, desk.context, command).change == NO_CHANGE
 
 
 def test_bad_moves_are_refused(desk):
@@ -114,8 +114,8 @@ def test_changing_queues_never_loses_doubles_or_reruns_an_accepted_todo(moves):
     accepted = desk[ids[0]]
     for index, workspace, queue in moves:
         desk.do("patch", id=ids[index], workspace=workspace, queue=queue)
-        assert sorted(todo.id for key in desk.ledger.lanes for todo in desk.ledger.todos_in(key)) == ids
-    for key in list(desk.ledger.lanes):
+        assert sorted(todo.id for key in desk.ledger.indexes for todo in desk.ledger.todos_in(key)) == ids
+    for key in list(desk.ledger.indexes):
         while desk.start(key):
             desk.end(key)
     now = desk[accepted.id]

@@ -34,7 +34,7 @@ def test_the_table_of_endings(desk, kind, code, status, error_code, queue, pause
     assert bool(desk.ledger.board.hold) == (queue == "holds")
     assert desk.next_id() == (todo if queue == "holds" else behind)
     assert bool(desk.start()) == (not pause and queue != "holds")
-    assert [(round_.todo_id, round_.ended_at) for round_ in desk.finished] == [(todo, desk.world.clock)]
+    assert [(round_.todo_id, round_.ended_at) for round_ in desk.finished] == [(todo, desk.context.clock)]
 
 
 @pytest.mark.parametrize(("kind", "code"), [ending[:2] for ending in ENDINGS])
@@ -86,7 +86,7 @@ def test_a_round_that_was_never_sent_leaves_no_session(desk, code):
 
 def test_a_round_that_moves_to_a_new_session_takes_its_todo_along(desk):
     todo = desk.add_in("running")
-    moved = starting.in_new_session(desk.ledger, desk.world, desk.ledger.runs[A])
+    moved = starting.in_new_session(desk.ledger, desk.context, desk.ledger.runs[A])
     assert moved.session_id != desk[todo].session_id
     desk.report(A, moved)
     assert (desk[todo].status, desk[todo].session_id) == ("running", moved.session_id)
@@ -94,7 +94,7 @@ def test_a_round_that_moves_to_a_new_session_takes_its_todo_along(desk):
 
 def test_time_not_worked_is_time_waited(desk):
     desk.add_in("running")
-    desk.world.clock += 1_000
+    desk.context.clock += 1_000
     desk.report(A, replace(desk.ledger.runs[A], outcome="completed", worked_ms=300))
     assert desk.finished[0].waited_ms == 700
 

@@ -43,7 +43,7 @@ def test_feedback_that_met_a_provider_hold_is_sent_again(desk, sent_back_twice):
 
 def test_a_session_that_is_gone_is_replaced_by_one_that_gets_everything(desk, sent_back_twice):
     old = desk.start()
-    new = starting.in_new_session(desk.ledger, desk.world, old)
+    new = starting.in_new_session(desk.ledger, desk.context, old)
     assert (mentions(new), new.new_session) == ([1, 1, 1, 1], True)
     assert new.prompts[0].request_id != old.prompts[0].request_id
 

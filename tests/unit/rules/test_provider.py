@@ -7,19 +7,19 @@ from tests.unit.rules.desk import A, B
 def refuse(desk, code="QUOTA", key=A):
     """Run the queue's next todo into the provider's refusal, as a probe if the board holds. Returns its id."""
     hold = desk.ledger.board.hold
-    desk.world.clock = hold.retry_at if hold else desk.world.clock
+    desk.context.clock = hold.retry_at if hold else desk.context.clock
     todo_id = desk.start(key, probe=bool(hold)).todo_id
     desk.end(key, "error", code)
     return todo_id
 
 
 def seconds_to_retry(desk):
-    return (desk.ledger.board.hold.retry_at - desk.world.clock) / 1000
+    return (desk.ledger.board.hold.retry_at - desk.context.clock) / 1000
 
 
 def test_probes_come_at_30_seconds_doubling_to_15_minutes_and_cost_no_todo(desk):
     first, _ = desk.add(), desk.add()
-    began, waits = desk.world.clock, []
+    began, waits = desk.context.clock, []
     for _ in range(100):
         assert refuse(desk) == first
         waits.append(seconds_to_retry(desk))
@@ -39,7 +39,7 @@ def test_a_run_that_began_before_the_hold_neither_lengthens_nor_lifts_it(desk, e
     desk.add(), desk.add_in("running", workspace="/b")
     refuse(desk)
     hold = desk.ledger.board.hold
-    desk.world.clock += 5
+    desk.context.clock += 5
     desk.end(B, *ending)
     assert desk.ledger.board.hold == hold
 
@@ -48,7 +48,7 @@ def test_the_hold_lifts_at_the_probes_first_answer_and_the_next_starts_afresh(de
     desk.add()
     refuse(desk), refuse(desk)
     desk.start(probe=True)
-    desk.apply(outcomes.note_progress(desk.ledger, A, at_work=True, worked_ms=1, now=desk.world.clock))
+    desk.apply(outcomes.note_progress(desk.ledger, A, at_work=True, worked_ms=1, now=desk.context.clock))
     assert (desk.ledger.board.hold, desk.ledger.runs[A].probe) == (None, False)
     desk.end(A, "error", "QUOTA")
     assert seconds_to_retry(desk) == 30

@@ -19,7 +19,7 @@ CHILD = Session("child", "/x", parent_id="parent", running=True)
 
 
 def at(roster, directory="/x"):
-    return roster.families_near(directory, nested=False)
+    return roster.roots_near(directory, nested=False)
 
 
 def test_subagents_at_any_depth_work_in_the_name_of_their_session():
@@ -67,7 +67,7 @@ def test_an_armed_goal_is_work_between_its_rounds(ending):
 def test_a_session_takes_its_occupancy_along_when_it_moves():
     roster = Roster([Session("chat", "/x/deep", running=True)])
     roster.hear(Moved("chat", "/y"), 0)
-    assert (roster.families_near("/x", nested=True), at(roster, "/y")) == (set(), {"chat"})
+    assert (roster.roots_near("/x", nested=True), at(roster, "/y")) == (set(), {"chat"})
     assert roster.changed_directories == {"/x/deep", "/y"}
 
 

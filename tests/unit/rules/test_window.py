@@ -50,8 +50,8 @@ def test_a_laptop_that_slept_through_the_window_waits_for_the_next(desk):
     desk.do("configure", queueKey=A, window={"start": "0:30", "end": "8:30", "timeZone": SHANGHAI})
     desk.add()
     for now, opening in [("06-01 23:00", "06-02 00:30"), ("06-04 10:00", "06-05 00:30")]:
-        desk.world.clock = millis(f"2026-{now}+08")
-        hold = queue_hold(desk.ledger, A, desk.world.clock)
+        desk.context.clock = millis(f"2026-{now}+08")
+        hold = queue_hold(desk.ledger, A, desk.context.clock)
         assert (hold.reason, hold.until, desk.start()) == ("window", millis(f"2026-{opening}+08"), None)
-    desk.world.clock = hold.until
+    desk.context.clock = hold.until
     assert desk.start()

@@ -41,7 +41,7 @@ async def at_once(system, *commands):
 
 
 async def titles(system):
-    return [todo.title for todo in (await system.picture()).todos]
+    return [todo.title for todo in (await system.snapshot()).todos]
 
 
 @contextmanager
