@@ -1,11 +1,12 @@
 """Waiting for a condition. The deadline only ends a test that has already failed, so it is generous."""
 
 import inspect
+import os
 import time
 
 import trio
 
-DEADLINE = 90
+DEADLINE = float(os.environ.get("TEST_DEADLINE", 90))
 PAUSE = 0.05
 
 
