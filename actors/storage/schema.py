@@ -32,6 +32,10 @@ MIGRATIONS: tuple[str, ...] = (
     CREATE TABLE receipts (request_id TEXT PRIMARY KEY, at INTEGER NOT NULL, reply TEXT NOT NULL);
     CREATE INDEX receipts_by_age ON receipts (at);
     """,
+    # Format 2
+    """
+    SELECT 1;
+    """,
 )
 
 

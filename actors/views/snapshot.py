@@ -1,22 +1,21 @@
 """The whole board at one revision, and how stored rows are shown to outside programs."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 from operator import attrgetter
 from os.path import basename
 
 from dsh_queue.actors.rules.live import DshStatus, Live
 from dsh_queue.actors.rules.model.ledger import Ledger
-from dsh_queue.actors.rules.record import Millis, to_json
+from dsh_queue.actors.rules.record import Millis
 from dsh_queue.actors.rules.scheduling.starting import own_hold
 from dsh_queue.actors.rules.todo import GLOBAL_QUEUE, Status, Todo, directory_of
+from dsh_queue.actors.views.json_pieces import json_pieces
 from dsh_queue.actors.views.wire import BoardView, Counts, QueueView, SnapshotFrame, TodoView, WholeBoard
 
 NOTHING_LIVE = Live()
 ACCEPTED_SHOWN = 6
-ROWS_PER_PIECE = 100
 
 # The original plugin's labels, which scripts written for it may print. The board has its own translations.
 _STATE_LABELS: dict[Status, str] = {
@@ -138,7 +137,7 @@ class Snapshot:
             for todo in self.todos
             if todo.status != "accepted" or todo.id in self.shown_accepted.get(todo.queue_key, ())
         )
-        return self._pieces(head, shown)
+        return json_pieces(head, queues=self.queue_views(), todos=map(self.view, shown))
 
     def whole_board_json(self, session_id: str = "") -> Iterator[str]:
         directories = sorted(filter(None, map(directory_of, self.queues)))
@@ -156,19 +155,4 @@ class Snapshot:
             queues=(),
             todos=(),
         )
-        return self._pieces(head, self.todos)
-
-    def _pieces(self, head: SnapshotFrame | WholeBoard, todos: Iterable[Todo]) -> Iterator[str]:
-        """`head` with its last two fields filled in a few rows at a time, so that a caller can yield in between."""
-        yield to_json(head).removesuffix('],"todos":[]}')
-        yield from _joined(self.queue_views())
-        yield '],"todos":['
-        yield from _joined(map(self.view, todos))
-        yield "]}"
-
-
-def _joined(rows: Iterator[object]) -> Iterator[str]:
-    separator = ""
-    while piece := ",".join(map(to_json, islice(rows, ROWS_PER_PIECE))):
-        yield separator + piece
-        separator = ","
+        return json_pieces(head, queues=self.queue_views(), todos=map(self.view, self.todos))

@@ -11,10 +11,12 @@ from werkzeug.routing import MapAdapter
 
 from dsh_queue.api.bridge import routes as bridge
 from dsh_queue.api.home import PREFIX
+from dsh_queue.api.http import openapi
 from dsh_queue.api.http.context import Context
 from dsh_queue.api.http.errors import answer_errors_in_json, body_limit
 from dsh_queue.api.http.guard import Guard
-from dsh_queue.api.http.routes import commands, pages, reads, subscribers, transfer
+from dsh_queue.api.http.routes import commands, pages, subscribers
+from dsh_queue.api.http.routing import all_routes
 
 SAFETY_HEADERS = {
     "Content-Security-Policy": (
@@ -78,6 +80,8 @@ def create_app(context: Context, *, guard: Guard, dsh_is_given: bool) -> QuartTr
     answer_errors_in_json(app)
     app.register_blueprint(pages.blueprint)
     app.register_blueprint(bridge.blueprint, url_prefix="/bridge")
-    for routes in (commands, reads, subscribers, transfer):
-        app.register_blueprint(routes.blueprint, url_prefix=PREFIX)
+    for module in (commands, openapi, subscribers):
+        app.register_blueprint(module.blueprint, url_prefix=PREFIX)
+    for route in all_routes():
+        app.add_url_rule(PREFIX.rstrip("/") + route.url_rule, route.name, route.respond, methods=[route.method])
     return app

@@ -1,4 +1,4 @@
-"""Writing to the board: the original plugin's `POST api`, and `POST v1/<action>`, both from the one table."""
+"""Writing to the board: `POST v1/<action>` for each entry of `ACTIONS`, and the original plugin's `POST api`."""
 
 from quart import Blueprint, Response, request
 from werkzeug.exceptions import MethodNotAllowed, NotFound
@@ -9,8 +9,27 @@ from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.api.http.bodies import json_object
 from dsh_queue.api.http.context import system
 from dsh_queue.api.http.errors import refused
+from dsh_queue.api.http.routing import route
 
 blueprint = Blueprint("commands", __name__)
+"""The routes that the OpenAPI document leaves out."""
+
+
+async def _execute(action: str) -> Json:
+    body = await json_object() if await request.get_data() else {}
+    return await system().execute(parse_command(action, body))
+
+
+def _declare(name: str) -> None:
+    action = ACTIONS[name]
+
+    @route("POST", f"/v1/{name}", name, body=action.command, reply=action.reply, summary=action.command.__doc__ or "")
+    async def execute() -> Json:
+        return await _execute(name)
+
+
+for _name in ACTIONS:
+    _declare(_name)
 
 
 @blueprint.post("/api")
@@ -23,12 +42,12 @@ async def original() -> Json | Response:
 
 
 @blueprint.post("/v1/<action>")
-async def v1(action: str) -> Json:
-    body = await json_object() if await request.get_data() else {}
-    return await system().execute(parse_command(action, body))
+async def unknown_action(action: str) -> Json:
+    """Always refused, with a message that lists the real actions."""
+    return await _execute(action)
 
 
 @blueprint.get("/v1/<name>")
-async def not_a_read(name: str) -> Response:
+async def unknown_read(name: str) -> Response:
     """Without this, the route above would turn every mistyped `GET` into a 405."""
     raise MethodNotAllowed(["POST"]) if name in ACTIONS else NotFound()

@@ -12,16 +12,17 @@ from functools import cache, partial
 from pathlib import Path
 
 import trio
-from quart import Blueprint, Response, request
+from quart import Response
 
-from dsh_queue.actors.rules.commands import Adopt, CreateMany, Done, Input, NewTodo, validate
+from dsh_queue.actors.rules.commands import Adopt, CreateMany, Done, Input, NewTodo
 from dsh_queue.actors.rules.model import fields as f
 from dsh_queue.actors.rules.record import Millis, record
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.todo import QueueKind, Status, Todo
 from dsh_queue.actors.system import System
 from dsh_queue.api.http import context
-from dsh_queue.api.http.bodies import json_object, json_reply, streamed_reply
+from dsh_queue.api.http.bodies import json_reply, streamed_reply
+from dsh_queue.api.http.routing import route
 from dsh_queue.api.importing.board_json import FILE_NAME, read_board, write_board
 from dsh_queue.api.importing.first_start import first_board
 from dsh_queue.api.importing.listing import ListedTodo, Listing
@@ -29,7 +30,6 @@ from dsh_queue.api.importing.report import Format, Imported, ImportedTodo, ListF
 from dsh_queue.api.importing.todo_list import decode, format_of, parse_list
 
 log = logging.getLogger(__name__)
-blueprint = Blueprint("transfer", __name__)
 
 
 class ParseList(Input):
@@ -58,29 +58,26 @@ class ImportOptions(Input):
     request_id: f.Name = ""
 
 
-@blueprint.post("/v1/parseList")
-async def parse_pasted_list() -> Response:
-    pasted = validate(ParseList, await json_object())
-    listing = await trio.to_thread.run_sync(_read_pasted, pasted, _locator(context.system(), ""))
-    return json_reply(ParsedList(todos=tuple(listing.todos), remarks=tuple(listing.remarks)))
+@route("POST", "/v1/parseList", "parseList")
+async def parse_pasted_list(body: ParseList) -> ParsedList:
+    """Read a pasted list, and add nothing."""
+    listing = await trio.to_thread.run_sync(_read_pasted, body, _locator(context.system(), ""))
+    return ParsedList(todos=tuple(listing.todos), remarks=tuple(listing.remarks))
 
 
-@blueprint.post("/v1/import")
-async def import_file() -> Response:
-    options = validate(ImportOptions, request.args.to_dict())
-    text = await trio.to_thread.run_sync(
-        decode, await request.get_data(cache=False, as_text=False, parse_form_data=False)
-    )
-    kind = options.format or await trio.to_thread.run_sync(format_of, text, options.name)
+@route("POST", "/v1/import", "import", reply=Imported)
+async def import_file(query: ImportOptions, body: bytes) -> Response:
+    """Add the todos of a file."""
+    text = await trio.to_thread.run_sync(decode, body)
+    kind = query.format or await trio.to_thread.run_sync(format_of, text, query.name)
     system = context.system()
-    report = await (
-        _import_board(system, text, options) if kind == "board" else _import_list(system, text, kind, options)
-    )
+    report = await (_import_board(system, text, query) if kind == "board" else _import_list(system, text, kind, query))
     return await trio.to_thread.run_sync(json_reply, report)
 
 
-@blueprint.get("/v1/export")
+@route("GET", "/v1/export", "export", reply=dict)
 async def export_board() -> Response:
+    """The board as the original plugin's board.json."""
     system = context.system()
     pieces = write_board(tuple((await system.snapshot()).todos), default_directory=system.real_path("."))
 

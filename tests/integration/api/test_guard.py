@@ -11,7 +11,7 @@ from werkzeug.datastructures import Headers
 
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.api.http.guard import Guard
-from dsh_queue.api.http.openapi import OPERATIONS
+from dsh_queue.api.http.routing import all_routes
 from tests.integration.api.subscriber import Subscriber
 from tests.support import Service
 
@@ -23,7 +23,7 @@ def stranger():
 
 
 def test_every_route_needs_the_token(board, stranger):
-    routes = [(operation.method, re.sub(r"\{\w+\}", "1", operation.path[1:])) for operation in OPERATIONS]
+    routes = [(operation.method, re.sub(r"\{\w+\}", "1", operation.path[1:])) for operation in all_routes()]
     routes += [("get", path) for path in ("", "overlay", "dsh", "static/index.html", "nowhere", "../bridge/status")]
     routes += [("post", path) for path in ("api", "../bridge/hello", "../bridge/tool")]
     for method, path in routes:

@@ -16,7 +16,8 @@ from dsh_queue.api.http.app import create_app
 from dsh_queue.api.http.context import Context
 from dsh_queue.api.http.guard import Guard
 from dsh_queue.api.http.markdown import render_markdown
-from dsh_queue.api.http.openapi import OPERATIONS, document
+from dsh_queue.api.http.openapi import document
+from dsh_queue.api.http.routing import all_routes
 from tests.support import Service
 
 
@@ -64,6 +65,11 @@ def test_a_bad_query_is_refused(board, path, status, code):
     assert (reply.status_code, reply.json()["code"]) == (status, code)
 
 
+def _needs_only_a_todo(route):
+    has_required_query = route.query and any(field.is_required() for field in route.query.model_fields.values())
+    return route.media_type == "application/json" and not has_required_query
+
+
 def test_a_finished_todo_reads_as_the_document_says(service, tmp_path):
     (work := tmp_path / "work").mkdir()
     note = '@tool write {"file_path": "a.txt", "content": "hello\\n"} @say "Wrote **it** <b>now</b>"'
@@ -71,7 +77,7 @@ def test_a_finished_todo_reads_as_the_document_says(service, tmp_path):
     session_id = service.wait_for(todo_id, "review")["sessionId"]
 
     answers = {}
-    for operation in (each for each in OPERATIONS if each.method == "get"):
+    for operation in (each for each in all_routes() if each.method == "GET" and _needs_only_a_todo(each)):
         reply = service.http.get(operation.path[1:].format(id=todo_id, number=1)).raise_for_status()
         kind = adapter(operation.reply)
         answers[operation.name] = reply.json()
@@ -85,10 +91,16 @@ def test_a_finished_todo_reads_as_the_document_says(service, tmp_path):
 
 def test_the_document_lists_every_json_route_and_nothing_else(board):
     app = create_app(Context(system=None), guard=Guard("", (), listening_as=""), dsh_is_given=False)
-    served = {rule.rule.removeprefix(PREFIX[:-1]) for rule in app.url_map.iter_rules()}
-    served = {re.sub(r"<(?:[^>]*:)?(\w+)>", r"{\1}", path) for path in served if re.match("/(api|v1|debug)", path)}
-    described = {"/v1/{action}" if each.name in ACTIONS else each.path for each in OPERATIONS}
-    assert served - {"/v1/{name}", "/v1/openapi.json"} == described
+    served = {
+        (method.lower(), re.sub(r"<(?:[^>]*:)?(\w+)>", r"{\1}", rule.rule.removeprefix(PREFIX[:-1])))
+        for rule in app.url_map.iter_rules()
+        for method in rule.methods - {"HEAD", "OPTIONS"}
+        if re.match(f"{PREFIX}(api|v1|debug)", rule.rule)
+    }
+    described = [(method, path) for path, methods in document()["paths"].items() for method in methods]
+    left_out = {("post", "/api"), ("post", "/v1/{action}"), ("get", "/v1/{name}"), ("get", "/v1/openapi.json")}
+    assert served - left_out == set(described)
+    assert len(described) == len({route.name for route in all_routes() if route.summary})
 
     assert board.get("v1/openapi.json") == document()
     referred_to = set(re.findall(r'"#/components/schemas/([^"]+)"', json.dumps(document())))

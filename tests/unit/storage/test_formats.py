@@ -19,7 +19,12 @@ VERSIONS = range(1, len(schema.MIGRATIONS) + 1)
 
 def board_of_version(home, version):
     home.mkdir()
-    run_sql(home / "board.db", (FIXTURES / f"format-{version}.sql").read_text(encoding="utf-8"))
+    if (fixture := FIXTURES / f"format-{version}.sql").exists():
+        run_sql(home / "board.db", fixture.read_text(encoding="utf-8"))
+    else:  # the newest format has no fixture until it is released, so it is made from the one before
+        assert version == VERSIONS[-1]
+        run_sql(home / "board.db", (FIXTURES / f"format-{version - 1}.sql").read_text(encoding="utf-8"))
+        run_sql(home / "board.db", f"{schema.MIGRATIONS[-1]}; PRAGMA user_version = {version}")
     return home / "board.db"
 
 

@@ -1,0 +1,31 @@
+"""JSON for records with very long lists, written a piece at a time so that the caller can let other tasks run."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import TypeVar
+
+from pydantic.alias_generators import to_camel
+
+from dsh_queue.actors.rules.record import adapter, to_json
+
+T = TypeVar("T")
+
+ROWS_PER_PIECE = 100
+
+
+def json_pieces(head: object, **lists: Iterable[object]) -> Iterator[str]:
+    """The JSON of the record `head`, with the fields named in `lists` written last and filled from there."""
+    opening = adapter(type(head)).dump_json(head, exclude=set(lists)).decode()
+    yield opening.removesuffix("}")
+    for name, rows in lists.items():
+        yield f',"{to_camel(name)}":['
+        for index, batch in enumerate(batches(rows, ROWS_PER_PIECE)):
+            yield ("," if index else "") + ",".join(map(to_json, batch))
+        yield "]"
+    yield "}"
+
+
+def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
