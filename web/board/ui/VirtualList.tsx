@@ -1,94 +1,114 @@
-// Renders only the rows near the viewport, whatever it is that scrolls. Rows may have any height: each is measured
-// once it has been on the page, and empty blocks stand in for the others.
-import type { ComponentChildren } from "preact";
-import { useCallback, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+// Renders only the rows near the viewport. TanStack Virtual measures the rows and chooses which to show. They stay in
+// the page's normal flow, between empty blocks that stand in for the others, so that sticky rows and Tab order work.
+import {
+  defaultRangeExtractor,
+  elementScroll,
+  observeElementOffset,
+  observeElementRect,
+  observeWindowOffset,
+  observeWindowRect,
+  Virtualizer,
+  type VirtualizerOptions,
+} from "@tanstack/virtual-core";
+import type { ComponentChildren, RefObject } from "preact";
+import { useCallback, useLayoutEffect, useMemo, useReducer, useRef, useState } from "preact/hooks";
 
-const BEYOND_VIEWPORT_PX = 700;
+const ROWS_BEYOND_VIEWPORT = 16;
 /** Shorter lists are rendered whole, so that the browser's own search and a screen reader see all of them. */
 const SHORT_LIST = 40;
+
+export interface ListControl<Row> {
+  scrollTo(key: string): void;
+  topRow(): Row | undefined;
+}
 
 interface Props<Row> {
   rows: readonly Row[];
   /** A first guess, in pixels. */
   heightOf: (row: Row) => number;
-  /** Rows to keep on the page wherever they are. The row that has the focus is always kept. */
+  /** The keys of rows to keep on the page wherever they are. The row that has the focus is always kept. */
   keep?: readonly string[];
+  /** The key of the sticky row that `row` comes under, which stays on the page for as long as `row` does. */
+  headingOf?: (row: Row) => string;
+  control?: RefObject<ListControl<Row> | null>;
   children: (row: Row) => ComponentChildren;
 }
 
-/** The index of the row that covers `y`. `tops` ends with the height of the whole list. */
-function rowAt(tops: readonly number[], y: number): number {
-  let [low, high] = [0, tops.length - 1];
-  while (low < high) {
-    const middle = Math.ceil((low + high) / 2);
-    if ((tops[middle] ?? 0) <= y) low = middle;
-    else high = middle - 1;
-  }
-  return low;
+type Scroller = HTMLElement | Window;
+type Options = VirtualizerOptions<Scroller, HTMLElement>;
+
+/** It can change while the list is on show: a lane scrolls by itself on a desk, and with the page on a phone. */
+function scrollerOf(element: HTMLElement): Scroller {
+  const parent = element.parentElement;
+  if (!parent || parent === document.body) return window;
+  return /auto|scroll/.test(getComputedStyle(parent).overflowY) ? parent : scrollerOf(parent);
 }
 
-/** Where each row starts: by measurement for rows that have been on the page, and by guess for the others. */
-function useLayout<Row extends { key: string }>(rows: readonly Row[], heightOf: (row: Row) => number) {
-  const [surprises, setSurprises] = useState(0);
-  const [heights] = useState(() => new Map<string, number>());
-  const indexOf = useMemo(() => new Map(rows.map((row, index) => [row.key, index])), [rows]);
-  const tops = useMemo(() => {
-    const tops = [0];
-    for (const row of rows) tops.push((tops.at(-1) ?? 0) + (heights.get(row.key) ?? heightOf(row)));
-    return tops;
-  }, [rows, surprises]);
-
-  // Laying out tens of thousands of rows again is worth it only when one of them is not as tall as was thought.
-  const onMeasured = useRef((_key: string, _height: number) => {});
-  onMeasured.current = (key, height) => {
-    const row = rows[indexOf.get(key) ?? -1];
-    if (!row || height === (heights.get(key) ?? heightOf(row))) return;
-    heights.set(key, height);
-    setSurprises((count) => count + 1);
-  };
-
-  const observer: ResizeObserver = useMemo(() => {
-    const report = ({ target, contentRect }: ResizeObserverEntry) => {
-      if (!target.isConnected) observer.unobserve(target);
-      else onMeasured.current(target.getAttribute("data-row") ?? "", contentRect.height);
-    };
-    // In the next frame: rendering new rows from inside the observer would be a resize loop.
-    return new ResizeObserver((entries) => requestAnimationFrame(() => entries.forEach(report)));
-  }, []);
-  useLayoutEffect(() => () => observer.disconnect(), [observer]);
-  const measure = useCallback(
-    (row: HTMLElement | null) => {
-      if (row) observer.observe(row);
-    },
-    [observer],
-  );
-  return { indexOf, tops, measure };
+/** What scrolls the list, and how far below the start of that the list begins. */
+function placeOf(list: HTMLElement) {
+  const scroller = scrollerOf(list);
+  const start = scroller instanceof HTMLElement ? scroller.getBoundingClientRect().top - scroller.scrollTop : -scrollY;
+  return { scroller, margin: Math.round(list.getBoundingClientRect().top - start) };
 }
 
-export function VirtualList<Row extends { key: string }>({ rows, heightOf, keep = [], children }: Props<Row>) {
+const observersOf = (scroller: Scroller | undefined) =>
+  (scroller === window
+    ? { observeElementRect: observeWindowRect, observeElementOffset: observeWindowOffset }
+    : { observeElementRect, observeElementOffset }) as Pick<Options, "observeElementRect" | "observeElementOffset">;
+
+function useVirtualizer<Row extends { key: string }>(rows: readonly Row[], heightOf: (row: Row) => number) {
   const list = useRef<HTMLDivElement>(null);
-  const [[first, end], setRange] = useState<[number, number]>([0, SHORT_LIST]);
-  const { indexOf, tops, measure } = useLayout(rows, heightOf);
+  const [, redraw] = useReducer<number, unknown>((count) => count + 1, 0);
+  const [place, setPlace] = useState<ReturnType<typeof placeOf>>();
+  const options: Options = {
+    count: rows.length,
+    getItemKey: useCallback((index: number) => rows[index]?.key ?? index, [rows]),
+    estimateSize: (index) => heightOf(rows[index] as Row),
+    getScrollElement: () => place?.scroller ?? null,
+    scrollMargin: place?.margin,
+    initialRect: { width: innerWidth, height: innerHeight },
+    overscan: ROWS_BEYOND_VIEWPORT,
+    scrollToFn: elementScroll as Options["scrollToFn"],
+    // Rendering new rows from inside the observer would be a resize loop.
+    useAnimationFrameWithResizeObserver: true,
+    onChange: redraw,
+    ...observersOf(place?.scroller),
+  };
+  const [virtualizer] = useState(() => new Virtualizer(options));
+  virtualizer.setOptions(options);
+  // A browser with scroll anchoring keeps the visible rows still by itself, and correcting twice would move them.
+  if (CSS.supports("overflow-anchor: auto")) virtualizer.shouldAdjustScrollPositionOnItemSizeChange = () => false;
 
+  useLayoutEffect(() => virtualizer._didMount(), []);
   useLayoutEffect(() => {
-    function look() {
-      const top = list.current?.getBoundingClientRect().top ?? 0;
-      const from = rowAt(tops, -top - BEYOND_VIEWPORT_PX);
-      const to = rowAt(tops, innerHeight - top + BEYOND_VIEWPORT_PX) + 1;
-      setRange((range) => (range[0] === from && range[1] === to ? range : [from, to]));
+    virtualizer._willUpdate();
+    function locate() {
+      const now = list.current && placeOf(list.current);
+      if (now && (now.scroller !== place?.scroller || now.margin !== place.margin)) setPlace(now);
     }
-    look();
-    // A gap can also come into view without any scrolling, when something above the list folds away.
-    const gaps = new IntersectionObserver(look);
+    locate();
+    // When something above the list folds away, an empty block comes into view without any scrolling.
+    const gaps = new IntersectionObserver(locate);
     for (const gap of list.current?.querySelectorAll(":scope > .gap") ?? []) gaps.observe(gap);
-    addEventListener("scroll", look, { capture: true, passive: true });
-    addEventListener("resize", look);
+    addEventListener("resize", locate);
     return () => {
       gaps.disconnect();
-      removeEventListener("scroll", look, { capture: true });
-      removeEventListener("resize", look);
+      removeEventListener("resize", locate);
     };
-  }, [tops]);
+  });
+  return { list, virtualizer };
+}
+
+export function VirtualList<Row extends { key: string }>(props: Props<Row>) {
+  const { rows, heightOf, keep = [], headingOf, control, children } = props;
+  const { list, virtualizer } = useVirtualizer(rows, heightOf);
+  const indexOf = useMemo(() => new Map(rows.map((row, index) => [row.key, index])), [rows]);
+  if (control) {
+    control.current = {
+      scrollTo: (key) => virtualizer.scrollToIndex(indexOf.get(key) ?? 0, { align: "start" }),
+      topRow: () => rows[virtualizer.range?.startIndex ?? 0],
+    };
+  }
 
   // Some browsers drop the focus from a row that moves.
   const focused = list.current?.contains(document.activeElement) ? (document.activeElement as HTMLElement) : null;
@@ -96,28 +116,29 @@ export function VirtualList<Row extends { key: string }>({ rows, heightOf, keep 
     if (focused?.isConnected && document.activeElement === document.body) focused.focus({ preventScroll: true });
   });
 
-  const [from, to] = rows.length <= SHORT_LIST ? [0, rows.length] : [first, Math.min(end, rows.length)];
-  const shown = new Set(Array.from({ length: Math.max(0, to - from) }, (_, offset) => from + offset));
-  for (const key of [...keep, focused?.closest("[data-row]")?.getAttribute("data-row") ?? ""]) {
-    const index = indexOf.get(key);
-    if (index !== undefined) shown.add(index);
-  }
+  virtualizer.options.rangeExtractor = (range) => {
+    if (rows.length <= SHORT_LIST) return [...rows.keys()];
+    const near = defaultRangeExtractor(range);
+    const focusedKey = focused?.closest("[data-row]")?.getAttribute("data-row");
+    const kept = [...keep, focusedKey, headingOf?.(rows[near[0] ?? 0] as Row)];
+    return [...new Set([...near, ...kept.flatMap((key) => indexOf.get(key ?? "") ?? [])])].sort((a, b) => a - b);
+  };
 
   const blocks: ComponentChildren[] = [];
-  let next = 0;
-  for (const index of [...[...shown].sort((a, b) => a - b), rows.length]) {
-    const skipped = (tops[index] ?? 0) - (tops[next] ?? 0);
-    const row = rows[index];
-    if (skipped > 0) blocks.push(<div key={`gap before ${row?.key}`} class="gap" style={{ height: `${skipped}px` }} />);
-    if (row) {
-      blocks.push(
-        <div key={row.key} ref={measure} class="row" data-row={row.key}>
-          {children(row)}
-        </div>,
-      );
-    }
-    next = index + 1;
+  let filledTo = virtualizer.options.scrollMargin;
+  const skipTo = (y: number, key: string) =>
+    y > filledTo && blocks.push(<div key={`gap ${key}`} class="gap" style={{ height: `${y - filledTo}px` }} />);
+  for (const { index, start, end } of virtualizer.getVirtualItems()) {
+    const row = rows[index] as Row;
+    skipTo(start, row.key);
+    blocks.push(
+      <div key={row.key} ref={virtualizer.measureElement} class="row" data-row={row.key} data-index={index}>
+        {children(row)}
+      </div>,
+    );
+    filledTo = end;
   }
+  skipTo(virtualizer.options.scrollMargin + virtualizer.getTotalSize(), "");
   return (
     <div ref={list} class="rows">
       {blocks}
