@@ -1,4 +1,7 @@
-"""The model, DSH and browser are shared by the whole run, so tests keep to directories and words of their own."""
+"""Each pytest worker starts at most one model, DSH and browser, and shares them between all the tests that it runs.
+
+A test must therefore use its own directories, and words in its prompts that no other test uses.
+"""
 
 import pytest
 

@@ -12,8 +12,8 @@ from dsh_queue.actors.dsh.log import Reading
 from dsh_queue.actors.rules.scheduling.leases import LeaseTable
 from dsh_queue.actors.rules.scheduling.roster import Roster
 from dsh_queue.actors.storage.database import Database
-from tests.simulation.__main__ import play_many
 from tests.simulation.night import play
+from tests.simulation.seeds import play_many
 
 MUST_HAPPEN = {
     *("review", "accepted", "stopped", "time-limit", "check-failed", "dispatch-refused", "no-directory"),

@@ -17,10 +17,10 @@ const PROMPT_ORDER = 2900;
  * @param {Host} ctx
  * @param {Config} config
  */
-export function apply(ctx, { home, command }) {
+export function apply(ctx, { home, command, silentSeconds, longestRestartSeconds }) {
   /** @type {Manifest} */
   const { tool, prompt } = JSON.parse(readFileSync(new URL("manifest.json", import.meta.url), "utf8"));
-  const link = new Link(home, command && new Launcher(home, command));
+  const link = new Link(home, command && new Launcher(home, command, longestRestartSeconds), silentSeconds);
 
   ctx.inject(["tools"], (ctx) => addTool(ctx, link, tool));
   ctx.inject(["systemPrompt"], (ctx) => {

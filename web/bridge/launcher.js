@@ -5,7 +5,7 @@ import { closeSync, fstatSync, mkdirSync, openSync, readSync, renameSync, statSy
 import { join } from "node:path";
 
 const FIRST_DELAY_MS = 500;
-const LONGEST_DELAY_MS = 30_000;
+const LONGEST_DELAY_SECONDS = 30;
 /** A service that lived this long was healthy, and its death starts the back-off afresh. */
 const HEALTHY_MS = 60_000;
 const LOG_BYTES = 10 * 2 ** 20;
@@ -18,6 +18,7 @@ export class Launcher {
   #log;
   #home;
   #command;
+  #longestDelay;
   /** @type {import("node:child_process").ChildProcess | undefined} */
   #child;
   #delay = FIRST_DELAY_MS;
@@ -26,11 +27,13 @@ export class Launcher {
   /**
    * @param {string} home
    * @param {[string, ...string[]]} command
+   * @param {number} [longestDelaySeconds]
    */
-  constructor(home, command) {
+  constructor(home, command, longestDelaySeconds = LONGEST_DELAY_SECONDS) {
     this.#home = home;
     this.#log = join(home, "bridge-service.log");
     this.#command = command;
+    this.#longestDelay = 1000 * longestDelaySeconds;
   }
 
   /** Start the service, unless one is on its way or the last one died too recently. */
@@ -43,7 +46,7 @@ export class Launcher {
         const now = performance.now();
         if (now - startedAt > HEALTHY_MS) this.#delay = FIRST_DELAY_MS;
         this.#notBefore = now + this.#delay;
-        this.#delay = Math.min(2 * this.#delay, LONGEST_DELAY_MS);
+        this.#delay = Math.min(2 * this.#delay, this.#longestDelay);
         this.#child = undefined;
         this.failure = failure;
       });

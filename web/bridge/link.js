@@ -21,14 +21,17 @@ export class Link {
   #wasGuest = false;
   #home;
   #launcher;
+  #silentSeconds;
 
   /**
    * @param {string} home
    * @param {Launcher} [launcher]
+   * @param {number} [silentSeconds]
    */
-  constructor(home, launcher) {
+  constructor(home, launcher, silentSeconds = SILENT_SECONDS) {
     this.#home = home;
     this.#launcher = launcher;
+    this.#silentSeconds = silentSeconds;
   }
 
   /**
@@ -71,7 +74,7 @@ export class Link {
     const silence = new AbortController();
     // Ticks are counted, not time: while DSH itself is stalled or asleep it hears nothing, and that is one tick.
     let silentTicks = 0;
-    const watchdog = setInterval(() => ++silentTicks > SILENT_SECONDS && silence.abort(), 1000).unref();
+    const watchdog = setInterval(() => ++silentTicks > this.#silentSeconds && silence.abort(), 1000).unref();
     const greeting = { ...hello, wasGuest: this.#wasGuest };
     let detail = "";
     try {

@@ -16,6 +16,10 @@ interface Context<Self> {
 export interface Config {
   home: string;
   command?: [string, ...string[]];
+  /** How long the service may send nothing before it counts as hung. The default is 20. */
+  silentSeconds?: number;
+  /** The longest wait before a service that has died is started again. The default is 30. */
+  longestRestartSeconds?: number;
 }
 
 /** How the service is doing, as the panel shows it. */

@@ -2,6 +2,7 @@
 
 import hmac
 import json
+import re
 import sys
 import threading
 import time
@@ -11,12 +12,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import psutil
 import pytest
 
-from dsh_queue.api.bridge.install import install, uninstall
+from dsh_queue.api.bridge.install import PATCH_FILE, install, uninstall
 from tests.integration.bridge.support import BOARD, UsersDsh, dsh_page
 from tests.support import eventually
 
 TOKEN = "the-services-token"
-SILENCE_SECONDS = 20
+SILENCE_SECONDS = 4
 
 
 @pytest.fixture(scope="module")
@@ -29,9 +30,18 @@ def orphan(root, model):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(sys, "executable", str(root / "python"))
         install(root / "dsh", root / "home")
+    shorten_the_plugins_waits(root / "dsh")
     with UsersDsh(root / "dsh", model) as dsh:
         dsh.wait_for_health("down", "Could not run")
         yield dsh
+
+
+def shorten_the_plugins_waits(dsh_home):
+    (patch_file,) = dsh_home.rglob(PATCH_FILE)
+    settings = rf"\1silentSeconds: {SILENCE_SECONDS}\n\1longestRestartSeconds: 1\n\g<0>"
+    patched, count = re.subn(r"^( +)home:", settings, patch_file.read_text(), flags=re.MULTILINE)
+    assert count == 1
+    patch_file.write_text(patched)
 
 
 @contextmanager
@@ -107,7 +117,7 @@ def test_dshs_own_stall_is_not_taken_for_the_services_silence(orphan, root):
         process = psutil.Process(orphan.process.pid)
         process.suspend()
         try:
-            time.sleep(SILENCE_SECONDS + 1)
+            time.sleep(SILENCE_SECONDS + 2)
         finally:
             process.resume()
         answer = orphan.http.get(f"{BOARD}api")

@@ -1,10 +1,12 @@
 """One fault at a time, through the whole actor tree. The seeded nights mix them."""
 
+from collections import Counter
 from itertools import pairwise
 
 import pytest
 import trio
 
+from dsh_queue.actors.board import Board
 from dsh_queue.actors.dsh import history
 from dsh_queue.actors.dsh.transport import Refused, Unreachable
 from dsh_queue.actors.rules.record import to_dict
@@ -171,19 +173,46 @@ def tasks_in(task):
         yield from tasks_in(child)
 
 
-async def test_an_idle_board_neither_calls_dsh_nor_wakes_and_a_settled_queue_retires(desk, autojump_clock):
+class WakeUps(trio.abc.Instrument):
+    """Counts each time that trio resumes a task, whether for a message or for a timer."""
+
+    def __init__(self):
+        self.by_task = Counter()
+        self._test = trio.lowlevel.current_task()
+
+    def before_task_step(self, task):
+        if task is not self._test:
+            self.by_task[task.name] += 1
+
+
+async def wake_ups_in_an_idle_day(desk):
     done, _ = await desk.add(), await desk.add(workspace="/b", parked=True)
     await trio.sleep(2)
     await desk.do("accept", id=done)
     await trio.sleep(1)
 
-    def activity():
-        return desk.dsh.calls, [(actor.name, actor.handled) for actor in desk.stage.system.diagnose().actors]
-
-    before = activity()
+    trio.lowlevel.add_instrument(wake_ups := WakeUps())
+    calls = desk.dsh.calls
     await trio.sleep(86_400)
-    assert activity() == before
+    trio.lowlevel.remove_instrument(wake_ups)
+    assert desk.dsh.calls == calls
+    return wake_ups.by_task
+
+
+async def test_an_idle_board_neither_calls_dsh_nor_wakes_and_a_settled_queue_retires(desk, autojump_clock):
+    assert await wake_ups_in_an_idle_day(desk) == {}
     assert list(desk.stage.system.board.queues) == ["workspace:/b"]
+
+
+async def test_a_polling_timer_that_handles_no_message_counts_as_waking(desk, autojump_clock, monkeypatch):
+    step = Board.step
+
+    async def step_and_set_an_alarm(board):
+        await step(board)
+        board.alarm = trio.current_time() + 3600
+
+    monkeypatch.setattr(Board, "step", step_and_set_an_alarm)
+    assert (await wake_ups_in_an_idle_day(desk))["board"] >= 24
 
 
 async def test_dsh_dying_between_a_subagents_last_turn_and_its_report_is_an_interruption(desk, autojump_clock):

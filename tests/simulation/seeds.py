@@ -1,0 +1,27 @@
+"""Playing many seeded nights, on every core."""
+
+import multiprocessing
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+
+from tests.simulation.night import play
+
+
+def report(seed):
+    """What went wrong in one night, with the command that replays it, and what the night contained."""
+    try:
+        referee = play(seed)
+        violations, seen = referee.violations, referee.seen
+    except Exception as error:
+        violations, seen = [repr(error)], Counter()
+    return violations and f"{violations[0]}\n  replay: python -m tests.simulation --replay {seed}", seen
+
+
+def play_many(seeds):
+    failures, seen = [], Counter()
+    # Not forked: a pytest worker has threads, and a forked child would inherit the locks that they hold.
+    with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
+        for failure, contents in pool.map(report, seeds, chunksize=10):
+            failures += [failure] if failure else []
+            seen += contents
+    return failures, seen
