@@ -2,12 +2,14 @@
 
 import json
 import logging
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from dsh_queue.actors import queue
+from dsh_queue.actors import occupancy, queue
+from dsh_queue.actors.dsh.client import Dsh
 from dsh_queue.actors.dsh.transport import Refused, Unreachable
-from dsh_queue.actors.neighbours import Neighbours
+from dsh_queue.actors.host.context import ServiceContext
 from dsh_queue.actors.queue import Queue
 from dsh_queue.actors.rules import commands as c
 from dsh_queue.actors.rules.handlers.dispatch import decide
@@ -17,8 +19,8 @@ from dsh_queue.actors.rules.record import Json, to_dict
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.scheduling import roster
 from dsh_queue.actors.runtime.actor import Actor, Crashed
-from dsh_queue.actors.runtime.mailbox import Ask, Reply, ask
-from dsh_queue.actors.store import Committed
+from dsh_queue.actors.runtime.mailbox import Ask, Mailbox, Reply, ask
+from dsh_queue.actors.store import Committed, Store
 
 log = logging.getLogger(__name__)
 
@@ -33,26 +35,34 @@ class Submit(Ask[Json]):
 
 
 class Board(Actor[Submit | Committed]):
-    def __init__(self, near: Neighbours) -> None:
+    def __init__(
+        self,
+        store: Store,
+        dsh: Dsh,
+        to_occupancy: Mailbox[occupancy.Message],
+        context: ServiceContext,
+        make_queue: Callable[[str], Queue],
+    ) -> None:
         super().__init__("board", capacity=1024)
         self.queues: dict[str, Queue] = {}
-        self._near = near
-        self._to_wake = {*near.ledger.indexes, *near.ledger.runs}
+        self._store, self._ledger, self._dsh, self._occupancy = store, store.ledger, dsh, to_occupancy
+        self._context, self._make_queue = context, make_queue
+        self._to_wake = {*self._ledger.indexes, *self._ledger.runs}
         self._in_flight: dict[str, Reply[Json]] = {}
 
     def describe(self) -> str:
-        board = self._near.ledger.board
+        board = self._ledger.board
         condition = "paused" if board.paused else f"held: {board.hold.code}" if board.hold else "open"
         return f"{condition}, {len(self.queues)} queues"
 
     async def handle(self, message: Submit | Committed) -> None:
         if isinstance(message, Submit):
-            self.children.start_soon(self._serve, message, name=f"command {message.label}")
+            self.children.start_soon(self._execute, message, name=f"command {message.label}")
         else:
             self._to_wake |= message.touched.queues
 
     async def step(self) -> None:
-        ledger = self._near.ledger
+        ledger = self._ledger
         for key in sorted(self._to_wake):
             if key in self.queues or key in ledger.runs or not ledger.index(key).is_settled:
                 self._queue(key).mailbox.signal(queue.LedgerChanged())
@@ -60,7 +70,7 @@ class Board(Actor[Submit | Committed]):
 
     def _queue(self, key: str) -> Queue:
         if key not in self.queues or self.queues[key].retired:
-            self.queues[key] = Queue(key, self._near)
+            self.queues[key] = self._make_queue(key)
             self.children.start_soon(self._supervise, self.queues[key], name=self.queues[key].name)
         return self.queues[key]
 
@@ -69,7 +79,7 @@ class Board(Actor[Submit | Committed]):
         if self.queues[actor.key] is actor:
             del self.queues[actor.key]
 
-    async def _serve(self, submitted: Submit) -> None:
+    async def _execute(self, submitted: Submit) -> None:
         """Runs here and not in the caller's task, so a client that hangs up cannot leave a command half done."""
         command, reply = submitted.command, submitted.reply
         first = self._in_flight.setdefault(command.request_id, reply) if command.request_id else reply
@@ -80,13 +90,13 @@ class Board(Actor[Submit | Committed]):
         except Exception as error:
             if not isinstance(error, Crashed):
                 log.exception("%s failed", submitted.label)
-            reply.fail(Refusal("internal", "dsh-queue met a fault of its own; its log has the details"))
+            reply.fail(Refusal("internal", "dsh-queue had an internal error; service.log has the details"))
         finally:
             if first is reply:
                 self._in_flight.pop(command.request_id, None)
 
     async def _once(self, command: c.Command) -> Json:
-        store, request_id = self._near.store, command.request_id
+        store, request_id = self._store, command.request_id
         if request_id and (earlier := await store.read(lambda database: database.receipt(request_id))):
             answer: Json = json.loads(earlier)
             if not answer["ok"]:
@@ -98,32 +108,37 @@ class Board(Actor[Submit | Committed]):
             if request_id and not refusal.is_transient:
                 no = json.dumps({"ok": False, "code": refusal.code, "error": refusal.message})
                 with suppress(Refusal):
-                    await store.write(lambda _: Change(receipt=Receipt(request_id, self._near.context.now(), no)))
+                    await store.write(lambda _: Change(receipt=Receipt(request_id, self._context.now(), no)))
             raise
 
     async def _route(self, command: c.Command) -> c.Done:
-        near, key = self._near, ""
+        context, key = await self._context_for(command), ""
         if isinstance(command, c.TodoCommand):
-            key = near.ledger.find(command.id).queue_key
+            key = self._ledger.find(command.id).queue_key
         elif isinstance(command, c.ScopedCommand):
-            key = scope_of(near.ledger, near.context, command)
+            key = scope_of(self._ledger, context, command)
         if isinstance(command, c.Answer):
             return await self._answer(key, command)
         if key:
-            return await ask(self._queue(key).mailbox, queue.Execute(command))
+            return await ask(self._queue(key).mailbox, queue.Execute(command, context))
         is_bulky = isinstance(command, c.CreateMany | c.Adopt | c.Release)  # these can span any number of queues
-        return await near.store.decide(lambda ledger: decide(ledger, near.context, command), is_bulky=is_bulky)
+        return await self._store.decide(lambda ledger: decide(ledger, context, command), is_bulky=is_bulky)
+
+    async def _context_for(self, command: c.Command) -> ServiceContext:
+        """Look up beforehand what the command refers to, since a rule cannot wait for anything."""
+        session_ids = frozenset(todo.session_id for todo in command.new_todos if todo.session_id)
+        sessions = await ask(self._occupancy, occupancy.FindSessions(session_ids)) if session_ids else {}
+        return replace(self._context, sessions=sessions)
 
     async def _answer(self, key: str, command: c.Answer) -> c.Done:
-        near = self._near
         need = await ask(self._queue(key).mailbox, queue.FindNeed(command))
         try:
-            await near.dsh.answer(need, command)
+            await self._dsh.answer(need, command)
         except Unreachable as error:
             raise Refusal("offline", f"the answer may not have reached DSH: {error}") from None
         except Refused as error:
             raise Refusal("unknown-need", f"DSH did not take the answer: {error}") from None
-        await near.occupancy.mailbox.send(roster.Answered(need.need_id))  # DSH tells every client but the answerer
+        await self._occupancy.send(roster.Answered(need.need_id))  # DSH tells every client but the answerer
         with suppress(Refusal):  # it has been answered, whether or not its receipt can be saved
-            await near.store.decide(lambda ledger: decide(ledger, near.context, command))
+            await self._store.decide(lambda ledger: decide(ledger, self._context, command))
         return c.Done()

@@ -1,14 +1,15 @@
 """Knows who is working where, and grants directory leases. The rules are in `LeaseTable`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from dsh_queue.actors.dsh.stream import Baseline
 from dsh_queue.actors.host.machine import Machine
 from dsh_queue.actors.rules.model.ledger import Ledger
 from dsh_queue.actors.rules.scheduling.leases import Claim, ClaimStatus, LeaseTable
-from dsh_queue.actors.rules.scheduling.roster import Roster, SessionEvent
+from dsh_queue.actors.rules.scheduling.roster import Roster, Session, SessionEvent
 from dsh_queue.actors.runtime.actor import Actor
-from dsh_queue.actors.runtime.mailbox import Signals
+from dsh_queue.actors.runtime.mailbox import Ask, Mailbox, Signals
 from dsh_queue.actors.runtime.timing import alarm_in
 from dsh_queue.actors.store import Committed
 
@@ -31,7 +32,12 @@ class Disconnected:
     pass
 
 
-Message = Claimed | Baseline | SessionEvent | Disconnected | Committed
+@dataclass(frozen=True)
+class FindSessions(Ask[dict[str, Session]]):
+    session_ids: frozenset[str]
+
+
+Message = Claimed | FindSessions | Baseline | SessionEvent | Disconnected | Committed
 
 
 class Occupancy(Actor[Message]):
@@ -40,7 +46,7 @@ class Occupancy(Actor[Message]):
         self.lease_table = LeaseTable()
         self._ledger, self._machine = ledger, machine
         self._listeners: dict[str, Signals[ClaimUpdated]] = {}
-        # Runs that outlived the last start keep their directories, whichever queue speaks first.
+        # Runs from before a restart get their directories back first, before any queue can claim them.
         for key, run in ledger.runs.items():
             self.lease_table.claim(key, Claim("", run.workspace, run.session_id, run.probe))
 
@@ -57,6 +63,9 @@ class Occupancy(Actor[Message]):
             case Claimed(key, claim, listener):
                 self.lease_table.claim(key, claim)
                 self._listeners[key] = listener
+            case FindSessions(session_ids):
+                known = self.lease_table.roster.sessions
+                message.reply.give({each: known[each] for each in session_ids if each in known})
             case Baseline(sessions, meanwhile):
                 self.lease_table.connect(Roster(sessions))
                 for event in meanwhile:
@@ -76,3 +85,37 @@ class Occupancy(Actor[Message]):
         moments = (self.lease_table.roster.next_expiry, board.hold.retry_at if board.hold else 0)
         if soonest := min((moment for moment in moments if moment > now), default=0):
             self.alarm = alarm_in(soonest - now)
+
+
+class ClaimClient:
+    """A queue's side of its claim: what it has asked occupancy for, and the latest answer."""
+
+    def __init__(
+        self, key: str, occupancy: Mailbox[Message], listener: Signals[ClaimUpdated], new_ticket: Callable[[], str]
+    ) -> None:
+        self.claim: Claim | None = None
+        self.status: ClaimStatus | None = None
+        self._key, self._occupancy, self._listener, self._new_ticket = key, occupancy, listener, new_ticket
+        self._ticket = ""
+
+    def start_over(self) -> None:
+        """The next claim goes to the back of the line, and late updates about this one are ignored."""
+        self._ticket, self.status = "", None
+
+    def update(self, update: ClaimUpdated) -> None:
+        if update.ticket == self._ticket:
+            self.status = update.claim_status
+
+    async def want(self, directory: str, session_id: str = "", *, probe: bool = False) -> None:
+        if not (self._ticket and self.claim and self.claim.directory == directory):
+            self._ticket, self.status = self._new_ticket(), None
+        await self._send(Claim(self._ticket, directory, session_id, probe))
+
+    async def withdraw(self) -> None:
+        self.start_over()
+        await self._send(None)
+
+    async def _send(self, claim: Claim | None) -> None:
+        if claim != self.claim:
+            await self._occupancy.send(Claimed(self._key, claim, self._listener))
+            self.claim = claim

@@ -1,4 +1,4 @@
-"""The actor tree, and the one door into it."""
+"""Builds the actors. Routes and Python programs reach them only through `System`."""
 
 import logging
 import sqlite3
@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import AbstractContextManager, aclosing, asynccontextmanager, suppress
 from dataclasses import replace
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +17,11 @@ from dsh_queue.actors.dsh.client import Dsh
 from dsh_queue.actors.dsh.http_transport import HttpTransport
 from dsh_queue.actors.dsh.transport import Refused, Transport, Unreachable
 from dsh_queue.actors.feed import Feed, Subscription, TakeSnapshot, ViewTodo
+from dsh_queue.actors.host.context import ServiceContext
 from dsh_queue.actors.host.machine import LocalMachine, Machine
 from dsh_queue.actors.link import AddressGiven, Link
-from dsh_queue.actors.neighbours import Neighbours, World
-from dsh_queue.actors.occupancy import Occupancy
+from dsh_queue.actors.occupancy import FindSessions, Occupancy
+from dsh_queue.actors.queue import Queue
 from dsh_queue.actors.rules.commands import Command
 from dsh_queue.actors.rules.live import Choices
 from dsh_queue.actors.rules.model.change import Change
@@ -28,6 +30,7 @@ from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.rounds import Diff, Overlap, Round, overlaps
 from dsh_queue.actors.rules.settings import BoardState
 from dsh_queue.actors.rules.todo import Todo, directory_of
+from dsh_queue.actors.run.driver import Run
 from dsh_queue.actors.runtime.actor import Actor
 from dsh_queue.actors.runtime.introspect import StallWatch
 from dsh_queue.actors.runtime.mailbox import ask
@@ -52,37 +55,42 @@ class System:
     def __init__(
         self, database: Database, contents: Change, transport: Transport, machine: Machine, *, demo: bool = False
     ) -> None:
-        dsh = Dsh(transport, machine.real_path)
-        store = Store(database, contents, machine, self._spread)
-        ledger = store.ledger
-        occupancy, feed, webhook = (
-            Occupancy(ledger, machine),
-            Feed(ledger, machine, dsh, demo=demo),
-            Webhook(ledger, machine),
+        self._machine, self._dsh = machine, Dsh(transport, machine.real_path)
+        self.store = Store(database, contents, machine, self._announce_commit)
+        self.ledger = self.store.ledger
+        self._context = ServiceContext.of(machine, self.ledger)
+        self.occupancy = Occupancy(self.ledger, machine)
+        self.feed = Feed(self.ledger, machine, self._dsh, demo=demo)
+        self.webhook = Webhook(self.ledger, machine)
+        self.link = Link(self._dsh, self.store, self.occupancy.mailbox, self.feed.mailbox, machine.now)
+        self.board = Board(self.store, self._dsh, self.occupancy.mailbox, self._context, self._make_queue)
+        self._vital: list[Actor[Any]] = [self.store, self.feed, self.occupancy, self.link, self.board]
+
+    def _make_queue(self, key: str) -> Queue:
+        make_run = partial(Run, key, self.store, self._dsh, self._machine)
+        return Queue(
+            key, self.store, self.occupancy.mailbox, self.feed.mailbox, self.webhook.mailbox, self._context, make_run
         )
-        self.near = Neighbours(ledger, store, occupancy, feed, webhook, dsh, machine, World(machine, ledger, occupancy))
-        self.board, self.link = Board(self.near), Link(self.near)
-        self._vital: list[Actor[Any]] = [store, feed, occupancy, self.link, self.board]
 
     async def run(self) -> None:
         """Queues and the webhook restart alone. A crash of any other actor ends the whole tree."""
         async with trio.open_nursery() as nursery:
             for actor in self._vital:
                 nursery.start_soon(actor.run, name=actor.name)
-            nursery.start_soon(self.near.webhook.run_supervised, name=self.near.webhook.name)
+            nursery.start_soon(self.webhook.run_supervised, name=self.webhook.name)
 
-    async def _spread(self, news: Committed) -> None:
-        """None of these waits inside its loop, so none can keep the store waiting."""
-        await self.near.feed.mailbox.send(news)
+    async def _announce_commit(self, news: Committed) -> None:
+        """These actors never wait while they handle a message, so they cannot keep the store waiting."""
+        await self.feed.mailbox.send(news)
         await self.board.mailbox.send(news)
         if news.touched.board:
-            await self.near.occupancy.mailbox.send(news)
+            await self.occupancy.mailbox.send(news)
         if news.touched.board or news.touched.finished:
-            await self.near.webhook.mailbox.send(news)
+            await self.webhook.mailbox.send(news)
 
     def attach(self, launch_url: str, *, public_url: str = "") -> None:
         """Use the DSH at the address it printed."""
-        self.near.dsh.transport.point_at(launch_url, public_url)
+        self._dsh.transport.point_at(launch_url, public_url)
         self.link.mailbox.signal(AddressGiven())
 
     async def execute(self, command: Command) -> Json:
@@ -90,64 +98,63 @@ class System:
         return await ask(self.board.mailbox, Submit(command))
 
     async def snapshot(self) -> Snapshot:
-        return await ask(self.near.feed.mailbox, TakeSnapshot())
+        return await ask(self.feed.mailbox, TakeSnapshot())
 
     picture = snapshot  # the name that it was released with
 
     def subscribe(self, *, snapshots_only: bool = False) -> AbstractContextManager[Subscription]:
-        return self.near.feed.subscribe(snapshots_only=snapshots_only)
+        return self.feed.subscribe(snapshots_only=snapshots_only)
 
     async def todo(self, todo_id: str) -> TodoView:
-        return await ask(self.near.feed.mailbox, ViewTodo(todo_id))
+        return await ask(self.feed.mailbox, ViewTodo(todo_id))
 
     async def rounds(self, todo_id: str) -> tuple[Round, ...]:
         """Oldest first, with the one in progress."""
-        ledger = self.near.ledger
+        ledger = self.ledger
         running = ledger.runs.get(ledger.find(todo_id).queue_key)
-        finished = await self.near.store.read(lambda database: database.rounds(todo_id))
+        finished = await self.store.read(lambda database: database.rounds(todo_id))
         by_number = {each.number: each for each in (running, *finished) if each and each.todo_id == todo_id}
         return tuple(by_number[number] for number in sorted(by_number))
 
     async def diff(self, todo_id: str, number: int) -> Diff:
-        if not 1 <= number <= self.near.ledger.find(todo_id).attempts:
+        if not 1 <= number <= self.ledger.find(todo_id).attempts:
             raise Refusal("not-found", f"this todo has no round {number}")
-        return await self.near.store.read(lambda database: database.diff(todo_id, number))
+        return await self.store.read(lambda database: database.diff(todo_id, number))
 
     async def overlaps(self, todo_id: str) -> tuple[Overlap, ...]:
-        directory = self.near.ledger.find(todo_id).workspace
+        directory = self.ledger.find(todo_id).workspace
         own = [each for each in await self.rounds(todo_id) if each.ended_at and each.workspace == directory]
         if not own:
             return ()
-        later = await self.near.store.read(lambda database: database.rounds_since(directory, own[-1].ended_at))
-        return overlaps(own, later, self.near.ledger.todos)
+        later = await self.store.read(lambda database: database.rounds_since(directory, own[-1].ended_at))
+        return overlaps(own, later, self.ledger.todos)
 
     async def choices(self, session_id: str = "") -> Choices:
-        near = self.near
-        session = near.context.session(session_id)
+        session = (await ask(self.occupancy.mailbox, FindSessions(frozenset([session_id])))).get(session_id)
         choices = Choices(
             session_directory=session.directory if session else "",
             default_directory=self.real_path(""),
-            directories=tuple(sorted({*map(directory_of, near.ledger.indexes), *near.dsh.directories} - {""})),
+            directories=tuple(sorted({*map(directory_of, self.ledger.indexes), *self._dsh.directories} - {""})),
         )
         with suppress(Unreachable, Refused), trio.move_on_after(3):
             return replace(
-                choices, permissions=await near.dsh.permissions(), agent_presets=await near.dsh.agent_presets()
+                choices, permissions=await self._dsh.permissions(), agent_presets=await self._dsh.agent_presets()
             )
         return choices
 
     def running_todo(self, session_id: str) -> Todo | None:
-        runs = (run for run in self.near.ledger.runs.values() if run.outcome == "running")
-        return next((self.near.ledger.todos[run.todo_id] for run in runs if run.session_id == session_id), None)
+        runs = (run for run in self.ledger.runs.values() if run.session_id == session_id)
+        return next(filter(None, map(self.ledger.running_todo, runs)), None)
 
     def board_state(self) -> BoardState:
-        return self.near.ledger.board
+        return self.ledger.board
 
     def real_path(self, typed: str) -> str:
-        return self.near.machine.real_path(typed)
+        return self._machine.real_path(typed)
 
     def diagnose(self) -> Diagnosis:
-        actors = [*self._vital, self.near.webhook, *self.board.queues.values()]
-        return diagnose(actors, self.near.occupancy.lease_table, self.near.machine.now())
+        actors = [*self._vital, self.webhook, *self.board.queues.values()]
+        return diagnose(actors, self.occupancy.lease_table, self._machine.now())
 
 
 @asynccontextmanager
@@ -162,7 +169,7 @@ async def open_system(
             del contents  # or every todo's first version would be kept for ever
             nursery.start_soon(system.run, name="actors")
             nursery.start_soon(_keep_backups, system, home / DATABASE_FILE, name="backups")
-            await trio.lowlevel.checkpoint()  # loading is no stall: nothing else was running yet
+            await trio.lowlevel.checkpoint()  # so that loading the board is not reported as a stall
             trio.lowlevel.add_instrument(stall_watch := StallWatch())
             try:
                 yield system
@@ -174,7 +181,7 @@ async def open_system(
 async def _keep_backups(system: System, file: Path) -> None:
     while True:
         try:
-            if system.near.ledger.todos:  # an empty board must not push a useful backup out
+            if system.ledger.todos:  # an empty board must not push a useful backup out
                 await trio.to_thread.run_sync(back_up, file, date.today(), abandon_on_cancel=True)
         except (OSError, sqlite3.Error) as error:
             log.error("could not back up the board: %s", error)

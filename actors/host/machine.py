@@ -11,7 +11,7 @@ import trio
 
 from dsh_queue.actors.host.check import run_check
 from dsh_queue.actors.rules.record import Millis
-from dsh_queue.actors.rules.rounds import CheckResult
+from dsh_queue.actors.rules.rounds import CheckResult, Round
 
 T = TypeVar("T")
 
@@ -31,7 +31,7 @@ class Machine(Protocol):
     async def in_thread(self, work: Callable[[], T]) -> T:
         """Run blocking work to its end, even if cancelled."""
 
-    async def run_check(self, command: str, directory: str, limit_ms: int) -> CheckResult: ...
+    async def run_check(self, round_: Round) -> CheckResult: ...
 
     async def post(self, url: str, body: str) -> bool:
         """Send JSON, and say whether it was taken."""
@@ -56,8 +56,8 @@ class LocalMachine:
     async def in_thread(self, work: Callable[[], T]) -> T:
         return await trio.to_thread.run_sync(work)
 
-    async def run_check(self, command: str, directory: str, limit_ms: int) -> CheckResult:
-        return await run_check(command, directory, limit_ms)
+    async def run_check(self, round_: Round) -> CheckResult:
+        return await run_check(round_.check, round_.workspace, round_.check_limit_ms)
 
     async def post(self, url: str, body: str) -> bool:
         with trio.move_on_after(WEBHOOK_SECONDS):

@@ -1,4 +1,4 @@
-"""Everything that can be asked of the board, and what it answers."""
+"""Everything that can be asked of the board. The replies are defined in `replies.py`, and importable from here."""
 
 from typing import Annotated, Literal, Self, TypeVar, get_args
 
@@ -17,9 +17,16 @@ from pydantic_core import PydanticCustomError
 
 from dsh_queue.actors.rules.model import fields as f
 from dsh_queue.actors.rules.model import limits
-from dsh_queue.actors.rules.record import CAMEL_CASE, record
+from dsh_queue.actors.rules.record import CAMEL_CASE
 from dsh_queue.actors.rules.refusal import Code, Refusal
-from dsh_queue.actors.rules.settings import BoardSettings, Notice, QueueSettings
+from dsh_queue.actors.rules.replies import AdoptedReply as AdoptedReply
+from dsh_queue.actors.rules.replies import ClearedReply as ClearedReply
+from dsh_queue.actors.rules.replies import Done as Done
+from dsh_queue.actors.rules.replies import ReleasedReply as ReleasedReply
+from dsh_queue.actors.rules.replies import SettingsReply as SettingsReply
+from dsh_queue.actors.rules.replies import TodoReply as TodoReply
+from dsh_queue.actors.rules.replies import TodosReply as TodosReply
+from dsh_queue.actors.rules.settings import Notice
 from dsh_queue.actors.rules.todo import QueueKind, Todo
 
 
@@ -30,6 +37,10 @@ class Input(BaseModel):
 class Command(Input):
     request_id: f.RequestId = ""
 
+    @property
+    def new_todos(self) -> tuple["NewTodo", ...]:
+        return ()
+
 
 class TodoCommand(Command):
     """A command about one todo, which that todo's queue carries out."""
@@ -37,20 +48,25 @@ class TodoCommand(Command):
     id: f.Id
 
 
-class TodoOptions(Input):
-    note: f.Note = ""
-    workspace: f.PathText = ""
-    parked: f.Flag = False
-    not_before: f.Moment = 0
-    after: f.Ids = ()
+class RunOptionsInput(Input):
+    """What each field of `RunOptions` may hold."""
+
     check: f.CheckCommand = ""
     permission: f.Name = ""
     agent_preset: f.Name = ""
 
 
+class TodoOptions(RunOptionsInput):
+    note: f.Note = ""
+    workspace: f.PathText = ""
+    parked: f.Flag = False
+    not_before: f.Moment = 0
+    after: f.Ids = ()
+
+
 class NewTodo(TodoOptions):
     title: f.Title
-    # The original plugin reads anything but "global" as "workspace", and scripts written for it may lean on that.
+    # The original plugin reads anything but "global" as "workspace", and scripts written for it may rely on that.
     queue: Annotated[QueueKind, BeforeValidator(lambda kind: kind if kind == "global" else "workspace")] = "workspace"
     session_id: f.Name = ""
 
@@ -58,11 +74,19 @@ class NewTodo(TodoOptions):
 class Create(Command, NewTodo):
     """Add a todo at the end of its queue."""
 
+    @property
+    def new_todos(self) -> tuple[NewTodo, ...]:
+        return (self,)
+
 
 class CreateMany(Command):
     """Add several todos, all or none."""
 
     todos: Annotated[tuple[NewTodo, ...], FailFast(), f.at_most(limits.TODOS_AT_ONCE)]
+
+    @property
+    def new_todos(self) -> tuple[NewTodo, ...]:
+        return self.todos
 
 
 class Patch(TodoCommand, TodoOptions):
@@ -170,7 +194,7 @@ class WindowInput(Input):
         raise PydanticCustomError("invalid", cause + _WINDOW_SHAPE)
 
 
-class Configure(ScopedCommand):
+class Configure(ScopedCommand, RunOptionsInput):
     """Change the given settings. Null clears one."""
 
     model_config = ConfigDict(extra="forbid")
@@ -181,12 +205,9 @@ class Configure(ScopedCommand):
 
     max_review: f.Count = 0
     window: WindowInput | None = None
-    check: f.CheckCommand = ""
     check_limit_minutes: f.Minutes = 0
     time_limit_minutes: f.Minutes = 0
     pause_on_failure: f.Flag = False
-    permission: f.Name = ""
-    agent_preset: f.Name = ""
 
 
 class DismissNotice(Command):
@@ -212,48 +233,12 @@ class MarkDone(TodoCommand):
 
 
 class Adopt(Command):
-    """Take in todos from a file, as they are and in this order, all or none. Ids the board has are skipped."""
+    """Add todos from a file, unchanged and in this order, all or none. An id that the board has is skipped."""
 
     todos: tuple[Todo, ...]
     moving_in: bool = False
     """This is the first start: pause each queue that gains pending todos, and set `BoardState.moved_in`."""
     notices: tuple[Notice, ...] = ()
-
-
-@record
-class Done:
-    ok: Literal[True] = True
-
-
-@record
-class TodoReply(Done):
-    todo: Todo
-
-
-@record
-class TodosReply(Done):
-    todos: tuple[Todo, ...]
-
-
-@record
-class ClearedReply(Done):
-    removed: int
-
-
-@record
-class ReleasedReply(Done):
-    released: int
-
-
-@record
-class SettingsReply(Done):
-    settings: BoardSettings | QueueSettings
-
-
-@record
-class AdoptedReply(Done):
-    added: int
-    skipped: int
 
 
 Model = TypeVar("Model", bound=BaseModel)

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
+from dsh_queue.actors.rules.options import RunOptions
 from dsh_queue.actors.rules.record import Millis, record
-from dsh_queue.actors.rules.todo import Todo
+from dsh_queue.actors.rules.todo import AnyErrorCode, Todo
 
 Outcome = Literal["running", "completed", "failed", "stopped", "cancelled", "provider"]
 PromptKind = Literal["todo", "feedback", "interrupted", "check"]
@@ -76,7 +77,7 @@ class Diff:
 
 
 @record
-class Round:
+class Round(RunOptions):
     todo_id: str
     number: int
     workspace: str
@@ -86,9 +87,6 @@ class Round:
     new_session: bool = True
     prompts: tuple[Prompt, ...] = ()
     """The todo or its feedback, then any follow-ups. Each is saved here before DSH hears of it."""
-    permission: str = ""
-    agent_preset: str = ""
-    check: str = ""
     check_limit_ms: int = 0
     time_limit_ms: int = 0
     feedback_count: int = 0
@@ -106,9 +104,9 @@ class Round:
     """The model has been seen to call a tool, or a finished turn holds an answer: things may have changed."""
     interruptions: int = 0
     outcome: Outcome = "running"
-    """Set before `ended_at` when the round was halted and its session is still winding down."""
+    """After Stop or the time limit this is set at once, and `ended_at` when the session has become idle."""
     error: str = ""
-    error_code: str = ""
+    error_code: AnyErrorCode = ""
     reply: str = ""
     tokens: Tokens = Tokens()
     files: tuple[ChangedFile, ...] = ()
@@ -118,6 +116,11 @@ class Round:
     """Shell commands that were still running when the round ended."""
     goal_blocked: str = ""
     """Why a goal that the model set itself ended unmet."""
+
+    @property
+    def is_probing(self) -> bool:
+        """A probe has its answer as soon as the model does anything."""
+        return self.probe and not self.at_work
 
 
 @record

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from dsh_queue.actors.rules.options import RunOptions
 from dsh_queue.actors.rules.record import Millis, record
 
 PauseReason = Literal["", "user", "failure", "cancelled", "imported", "restored"]
@@ -19,18 +20,15 @@ class Window:
 
 
 @record
-class QueueSettings:
-    """Zero or empty means "none"."""
+class QueueSettings(RunOptions):
+    """The default options of its todos, and what only a queue can set. Zero or empty means "none"."""
 
     max_review: int = 0
     window: Window | None = None
-    check: str = ""
     check_limit_minutes: float = 0
     """Zero means 30."""
     time_limit_minutes: float = 0
     pause_on_failure: bool = False
-    permission: str = ""
-    agent_preset: str = ""
 
 
 @record

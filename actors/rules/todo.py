@@ -2,10 +2,30 @@
 
 from typing import Literal
 
+from dsh_queue.actors.rules.options import RunOptions
 from dsh_queue.actors.rules.record import Millis, record
 
 Status = Literal["pending", "running", "review", "accepted", "failed"]
 QueueKind = Literal["global", "workspace"]
+ErrorCode = Literal[
+    "",
+    "stopped",
+    "time-limit",
+    "check-failed",
+    "model-error",
+    "max-tokens",
+    "server-fault",
+    "blocked",
+    "interrupted",
+    "session-lost",
+    "no-directory",
+    "dispatch-refused",
+    "outcome-unknown",
+    "imported",
+]
+"""The reasons that this service gives for a failure. docs/api.md explains each."""
+AnyErrorCode = ErrorCode | str
+"""An imported todo keeps whatever code its file gave, and a round that the provider refused has DSH's own code."""
 
 GLOBAL_QUEUE = "global"
 WORKSPACE_PREFIX = "workspace:"
@@ -27,7 +47,7 @@ class Feedback:
 
 
 @record
-class Todo:
+class Todo(RunOptions):
     id: str
     title: str
     note: str = ""
@@ -51,18 +71,15 @@ class Todo:
     source_session_id: str = ""
     attempts: int = 0
     error: str = ""
-    error_code: str = ""
+    error_code: AnyErrorCode = ""
     feedback: tuple[Feedback, ...] = ()
     parked: bool = False
     not_before: Millis = 0
     scheduled: bool = False
-    """`not_before` had not come when its queue last looked."""
+    """`not_before` was still in the future when the queue last checked."""
     after: tuple[str, ...] = ()
-    check: str = ""
-    permission: str = ""
-    agent_preset: str = ""
     feedback_answered: int | None = None
-    """How much feedback the session has finished working on; None if it has not finished this wording of the todo."""
+    """How many pieces of feedback the session has dealt with. None if it has not finished the todo as now worded."""
     server_faults: int = 0
     """Attempts in a row that ended in a server fault or a time-out."""
 

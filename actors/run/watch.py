@@ -1,9 +1,8 @@
-"""Looking on at a run: what it is doing, what it needs of the user, and how long it has worked. It decides nothing."""
+"""Watches a run: what it is doing, what it needs of the user, and how long it has worked. It decides nothing."""
 
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Literal
 
 import trio
 
@@ -11,30 +10,29 @@ from dsh_queue.actors.dsh.client import Dsh
 from dsh_queue.actors.dsh.follower import Follower
 from dsh_queue.actors.dsh.transport import Refused, Unreachable
 from dsh_queue.actors.rules.live import Activity, Live, Need
-from dsh_queue.actors.rules.rounds import Round
+from dsh_queue.actors.rules.run import states as s
 from dsh_queue.actors.rules.run.transcript import Transcript
 from dsh_queue.actors.rules.scheduling.leases import SessionStatus
 from dsh_queue.actors.runtime.timing import Latest
 
-Phase = Literal["starting", "waiting", "prompted", "checking", "stopping"]
+_PROMPTED = (s.Sending, s.Working, s.Collecting)
 
 
 class Watch:
-    def __init__(self, round_: Round, dsh: Dsh, phase: Phase, on_change: Callable[[], None]) -> None:
-        self.session_status = Latest(SessionStatus())
-        self.at_work = round_.at_work
-        self._round, self._dsh, self._on_change = round_, dsh, on_change
-        self._phase = phase
+    def __init__(self, state: s.State, dsh: Dsh, on_change: Callable[[], None]) -> None:
+        self.status = Latest(SessionStatus())
+        self.at_work = state.round.at_work
+        self._state, self._dsh, self._on_change = state, dsh, on_change
         self._is_unsaved = False
         self._follower: Follower | None = None
         self._doing = Activity(kind="thinking")
         self._commands: dict[str, str] = {}
         """What each approval is about, by need id."""
-        self._worked_seconds = round_.worked_ms / 1000
+        self._worked_seconds = state.round.worked_ms / 1000
         self._working_since: float | None = None
 
-    def enter(self, phase: Phase) -> None:
-        self._phase = phase
+    def enter(self, state: s.State) -> None:
+        self._state = state
         self._changed()
 
     def note_unsaved(self, is_unsaved: bool) -> None:
@@ -42,16 +40,15 @@ class Watch:
             self._is_unsaved = is_unsaved
             self._changed()
 
-    def see(self, session_status: SessionStatus) -> None:
-        self.session_status.set(session_status)
+    def see(self, status: SessionStatus) -> None:
+        self.status.set(status)
         self._changed()
 
     @property
     def is_working(self) -> bool:
-        session_status = self.session_status.value
-        return self._phase == "checking" or (
-            self._phase == "prompted" and session_status.busy and not session_status.needs
-        )
+        status = self.status.value
+        is_model_working = isinstance(self._state, _PROMPTED) and status.busy and not status.needs
+        return is_model_working or isinstance(self._state, s.Checking)
 
     @property
     def worked_ms(self) -> int:
@@ -61,41 +58,40 @@ class Watch:
     @property
     def needs(self) -> tuple[Need, ...]:
         """An approval is shown only once we can say what it would allow."""
-        known = (need for need in self.session_status.value.needs if need.need_id in self._commands)
+        known = (need for need in self.status.value.needs if need.need_id in self._commands)
         return tuple(replace(need, command=self._commands[need.need_id]) for need in known)
 
     def live(self) -> Live:
-        company = self.session_status.value.company
-        return Live(run_id=self._round.todo_id, activity=self._activity(), needs=self.needs, company=company)
+        company = self.status.value.company
+        return Live(run_id=self._state.round.todo_id, activity=self._activity(), needs=self.needs, company=company)
 
-    async def follow(self, session_id: Callable[[], str]) -> None:
-        """Only once the session runs, since following would wake one that is stored."""
+    async def follow(self) -> None:
+        """Follow the session's log once it is running. Following it any sooner would wake a stored session."""
         while True:
-            session_status = await self.session_status.until(
-                lambda session_status: session_status.running and self._phase == "prompted"
-            )
+            status = await self.status.until(lambda status: status.running and isinstance(self._state, _PROMPTED))
             with suppress(Unreachable):
-                await self._follow_on(session_status.connection, session_id())
+                await self._follow_on(status.connection, self._state.round.session_id)
             await trio.sleep(1)
 
     async def transcript(self, session_id: str, request_id: str) -> Transcript | None:
-        """What was heard as it happened or, failing that, what DSH has on record. None if it has no such session."""
+        """From the events that were followed if they are complete, or else from DSH. None if it has no such session."""
         heard = await self._follower.finished(request_id) if self._follower else None
         return heard or await self._dsh.history.transcript(session_id, request_id)
 
     async def _follow_on(self, connection: int, session_id: str) -> None:
-        self._follower = Follower(self._round.started_at, self._hear)
+        self._follower = Follower(self._state.round.started_at, self._hear)
         try:
             async with self._dsh.following(session_id, self._follower):
-                await self.session_status.until(lambda session_status: session_status.connection != connection)
+                await self.status.until(lambda status: status.connection != connection)
         finally:
             self._follower = None
 
     async def explain_needs(self) -> None:
+        """Look up the command that each approval is about."""
         while True:
-            session_status = await self.session_status.until(self._unexplained)
-            need = self._unexplained(session_status)[0]
-            parent, command = dict(session_status.subagents).get(need.session_id, ""), ""
+            status = await self.status.until(self._unexplained)
+            need = self._unexplained(status)[0]
+            parent, command = dict(status.subagents).get(need.session_id, ""), ""
             try:
                 if need.kind == "approval":
                     with suppress(Refused):  # its reason is still worth showing
@@ -106,20 +102,24 @@ class Watch:
             self._commands[need.need_id] = command
             self._changed()
 
-    def _unexplained(self, session_status: SessionStatus) -> list[Need]:
-        return [need for need in session_status.needs if need.need_id not in self._commands]
+    def _unexplained(self, status: SessionStatus) -> list[Need]:
+        return [need for need in status.needs if need.need_id not in self._commands]
 
     def _activity(self) -> Activity:
-        session_status = self.session_status.value
+        status, state = self.status.value, self._state
         if self._is_unsaved:
             return Activity(kind="storage")
-        if self._phase == "checking":
-            return Activity(kind="checking", detail=self._round.check[:160])
-        if self._phase != "prompted":
-            return Activity(kind=self._phase)
-        if not session_status.connection:
+        if isinstance(state, s.Checking):
+            return Activity(kind="checking", detail=state.round.check[:160])
+        if isinstance(state, s.Preparing | s.WaitingToSend | s.WaitingToCheck) and (status.busy or status.company):
+            return Activity(kind="waiting")
+        if isinstance(state, s.Preparing | s.WaitingToSend):
+            return Activity(kind="starting")
+        if isinstance(state, s.WindingDown | s.ConfirmingStop):
+            return Activity(kind="stopping")
+        if not status.connection:
             return Activity(kind="offline")
-        return Activity(kind="background") if session_status.busy and not session_status.running else self._doing
+        return Activity(kind="background") if status.busy and not status.running else self._doing
 
     def _hear(self, activity: Activity) -> None:
         if activity != self._doing:

@@ -9,6 +9,7 @@ from os.path import basename
 from dsh_queue.actors.rules.live import DshStatus, Live
 from dsh_queue.actors.rules.model.ledger import Ledger
 from dsh_queue.actors.rules.record import Millis
+from dsh_queue.actors.rules.replies import copy_as
 from dsh_queue.actors.rules.scheduling.starting import own_hold
 from dsh_queue.actors.rules.todo import GLOBAL_QUEUE, Status, Todo, directory_of
 from dsh_queue.actors.views.json_pieces import json_pieces
@@ -37,35 +38,12 @@ def todo_view(todo: Todo, live: Live, unmet: tuple[str, ...], now: Millis) -> To
     hold = None
     if todo.status == "pending":
         hold = own_hold(todo, unmet) or (live.hold if todo.id in live.held else None)
-    return TodoView(
-        id=todo.id,
-        title=todo.title,
-        note=todo.note,
-        queue=todo.queue,
-        queue_key=todo.queue_key,
+    return copy_as(
+        TodoView,
+        todo,
         queue_label=_queue_label(todo.queue_key),
-        workspace=todo.workspace,
         workspace_label=basename(todo.workspace) or todo.workspace,
-        status=todo.status,
         state_label=_STATE_LABELS[todo.status],
-        position=todo.position,
-        created_at=todo.created_at,
-        updated_at=todo.updated_at,
-        started_at=todo.started_at,
-        review_at=todo.review_at,
-        accepted_at=todo.accepted_at,
-        done_at=todo.done_at,
-        session_id=todo.session_id,
-        attempts=todo.attempts,
-        error=todo.error,
-        error_code=todo.error_code,
-        feedback=todo.feedback,
-        parked=todo.parked,
-        not_before=todo.not_before,
-        after=todo.after,
-        check=todo.check,
-        permission=todo.permission,
-        agent_preset=todo.agent_preset,
         hold=hold,
         needs=run.needs,
         activity=run.activity,
@@ -86,7 +64,7 @@ def queue_view(ledger: Ledger, key: str, live: Live) -> QueueView | None:
         label=_queue_label(key),
         workspace=directory_of(key),
         counts=counts_view(ledger.index(key).counts),
-        running_id=run.todo_id if run and run.outcome == "running" else "",
+        running_id=run.todo_id if run and ledger.running_todo(run) else "",
         hold=live.hold,
         paused=bool(state.pause_reason),
         pause_reason=state.pause_reason,

@@ -4,8 +4,9 @@ from typing import Literal
 
 from dsh_queue.actors.rules.live import Activity, DshStatus, Hold, Need
 from dsh_queue.actors.rules.record import Millis, record
+from dsh_queue.actors.rules.replies import TodoFields
 from dsh_queue.actors.rules.settings import BoardSettings, Notice, PauseReason, ProviderHold, QueueSettings
-from dsh_queue.actors.rules.todo import Feedback, QueueKind, Status
+from dsh_queue.actors.rules.todo import QueueKind
 
 
 @record
@@ -18,35 +19,11 @@ class Counts:
 
 
 @record
-class TodoView:
-    id: str
-    title: str
-    note: str
-    queue: QueueKind
+class TodoView(TodoFields):
     queue_key: str
     queue_label: str
-    workspace: str
     workspace_label: str
-    status: Status
     state_label: str
-    position: float
-    created_at: Millis
-    updated_at: Millis
-    started_at: Millis
-    review_at: Millis
-    accepted_at: Millis
-    done_at: Millis
-    session_id: str
-    attempts: int
-    error: str
-    error_code: str
-    feedback: tuple[Feedback, ...]
-    parked: bool
-    not_before: Millis
-    after: tuple[str, ...]
-    check: str
-    permission: str
-    agent_preset: str
     hold: Hold | None
     """Null on a pending todo that waits its turn, or is far back in a held queue; its queue's `hold` says more."""
     needs: tuple[Need, ...]

@@ -7,10 +7,11 @@ from pydantic import Field
 from dsh_queue.actors.rules.commands import Done, Input
 from dsh_queue.actors.rules.live import Choices, DshStatus
 from dsh_queue.actors.rules.model import fields as f
+from dsh_queue.actors.rules.options import RunOptions
 from dsh_queue.actors.rules.record import Millis, record
 from dsh_queue.actors.rules.refusal import Code
-from dsh_queue.actors.rules.rounds import Diff, Overlap, Round
-from dsh_queue.actors.rules.todo import Status, Todo
+from dsh_queue.actors.rules.rounds import ChangedFile, CheckResult, Diff, Outcome, Overlap, Prompt, Tokens
+from dsh_queue.actors.rules.todo import AnyErrorCode, Status, Todo
 from dsh_queue.actors.views.wire import BoardView, Counts, QueueView, TodoView
 
 LONGEST_PAGE = 1_000
@@ -70,7 +71,37 @@ class TodoViewReply(Done):
 
 
 @record
-class RoundView(Round):
+class RoundView(RunOptions):
+    """The fields of the stored `Round` that are sent. They are explained there."""
+
+    todo_id: str
+    number: int
+    workspace: str
+    session_id: str
+    title: str
+    new_session: bool
+    prompts: tuple[Prompt, ...]
+    check_limit_ms: int
+    time_limit_ms: int
+    feedback_count: int
+    probe: bool
+    started_at: Millis
+    sent_at: Millis
+    ended_at: Millis
+    worked_ms: int
+    waited_ms: int
+    at_work: bool
+    interruptions: int
+    outcome: Outcome
+    error: str
+    error_code: AnyErrorCode
+    reply: str
+    tokens: Tokens
+    files: tuple[ChangedFile, ...]
+    diff_cut: bool
+    checks: tuple[CheckResult, ...]
+    background_jobs: tuple[str, ...]
+    goal_blocked: str
     reply_html: str
 
 

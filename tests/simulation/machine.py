@@ -49,7 +49,8 @@ class SimulatedMachine:
         await trio.lowlevel.checkpoint()
         return result
 
-    async def run_check(self, command, directory, limit_ms):
+    async def run_check(self, round_):
+        command, directory = round_.check, round_.workspace
         self.check_began(directory)
         self.checking.append(directory)
         try:

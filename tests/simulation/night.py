@@ -281,7 +281,7 @@ class Night:
             allowed = (0,) if not todo_id else (0, 1) if todo_id in self.deletions else (1,)
             require(titles[title] in allowed, 3, f"{title} is on the board {titles[title]} times")
         await trio.sleep(1)
-        require(not self.stage.system.near.occupancy.lease_table.entries, 2, "a lease was never given back")
+        require(not self.stage.system.occupancy.lease_table.entries, 2, "a lease was never given back")
 
 
 def _says_why(queue):

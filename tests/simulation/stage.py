@@ -29,7 +29,7 @@ class Stage:
 
     @property
     def ledger(self):
-        return self.system.near.ledger
+        return self.system.ledger
 
     def start_service(self):
         async def live(system, life):

@@ -1,4 +1,4 @@
-"""How todos come onto the board."""
+"""The commands that add todos."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -9,18 +9,20 @@ from dsh_queue.actors.rules import commands as c
 from dsh_queue.actors.rules.model.change import Change, Decision
 from dsh_queue.actors.rules.model.context import RuleContext
 from dsh_queue.actors.rules.model.ledger import Ledger
+from dsh_queue.actors.rules.options import with_options
 from dsh_queue.actors.rules.refusal import Refusal
+from dsh_queue.actors.rules.replies import SavedTodo, copy_as
 from dsh_queue.actors.rules.todo import Todo
 
 
 def create(ledger: Ledger, context: RuleContext, command: c.Create) -> Decision[c.Done]:
     (todo,) = _new_todos(ledger, context, [command])
-    return Decision(Change(todos=(todo,)), c.TodoReply(todo=todo))
+    return Decision(Change(todos=(todo,)), c.TodoReply(todo=copy_as(SavedTodo, todo)))
 
 
 def create_many(ledger: Ledger, context: RuleContext, command: c.CreateMany) -> Decision[c.Done]:
     todos = _new_todos(ledger, context, command.todos)
-    return Decision(Change(todos=todos), c.TodosReply(todos=todos))
+    return Decision(Change(todos=todos), c.TodosReply(todos=tuple(copy_as(SavedTodo, todo) for todo in todos)))
 
 
 def _new_todos(ledger: Ledger, context: RuleContext, inputs: Iterable[c.NewTodo]) -> tuple[Todo, ...]:
@@ -29,7 +31,7 @@ def _new_todos(ledger: Ledger, context: RuleContext, inputs: Iterable[c.NewTodo]
 
     def build(new: c.NewTodo) -> Todo:
         source = context.session(new.session_id)
-        return Todo(
+        todo = Todo(
             id=f"todo-{context.new_id()}",
             title=new.title,
             note=new.note,
@@ -43,10 +45,9 @@ def _new_todos(ledger: Ledger, context: RuleContext, inputs: Iterable[c.NewTodo]
             not_before=new.not_before,
             scheduled=new.not_before > now,
             after=known_ids(ledger, new.after),
-            check=new.check,
-            permission=new.permission,
-            agent_preset=new.agent_preset or (source.agent_preset if source else ""),
         )
+        todo = with_options(todo, new)
+        return replace(todo, agent_preset=source.agent_preset) if source and not todo.agent_preset else todo
 
     return tuple(map(build, inputs))
 
@@ -76,7 +77,7 @@ def adopt(ledger: Ledger, context: RuleContext, command: c.Adopt) -> Decision[c.
 
 
 def outcome_unknown(todo: Todo) -> Todo:
-    """For a row that says `running` when no run of ours is behind it."""
+    """For a todo from a file or a backup that says `running`, although this service is not running it."""
     error = "It was running when this record was made: outcome unknown."
     return replace(todo, status="failed", error=error, error_code="outcome-unknown")
 

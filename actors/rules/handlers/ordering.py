@@ -9,6 +9,7 @@ from dsh_queue.actors.rules.model.context import RuleContext
 from dsh_queue.actors.rules.model.ledger import Ledger
 from dsh_queue.actors.rules.model.queue_index import Entry
 from dsh_queue.actors.rules.refusal import Refusal
+from dsh_queue.actors.rules.replies import SavedTodo, copy_as
 from dsh_queue.actors.rules.todo import Todo
 
 
@@ -16,11 +17,11 @@ def move(ledger: Ledger, context: RuleContext, command: c.Move) -> Decision[c.Do
     todo = ledger.find(command.id)
     follower = _new_follower(ledger, todo, command)
     if follower is todo:
-        return Decision(NO_CHANGE, c.TodoReply(todo=todo))
+        return Decision(NO_CHANGE, c.TodoReply(todo=copy_as(SavedTodo, todo)))
     positions = _positions(ledger, context, todo, follower)
     rows = {todo_id: replace(ledger.todos[todo_id], position=position) for todo_id, position in positions.items()}
     rows[todo.id] = replace(rows[todo.id], updated_at=context.now())
-    return Decision(Change(todos=tuple(rows.values())), c.TodoReply(todo=rows[todo.id]))
+    return Decision(Change(todos=tuple(rows.values())), c.TodoReply(todo=copy_as(SavedTodo, rows[todo.id])))
 
 
 def _entry(todo: Todo) -> Entry:

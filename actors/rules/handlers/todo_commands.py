@@ -8,21 +8,25 @@ from dsh_queue.actors.rules.model import limits
 from dsh_queue.actors.rules.model.change import Change, Decision
 from dsh_queue.actors.rules.model.context import RuleContext
 from dsh_queue.actors.rules.model.ledger import Ledger
-from dsh_queue.actors.rules.model.lifecycle import advance, require_at_rest
+from dsh_queue.actors.rules.model.lifecycle import advance, require_not_running
+from dsh_queue.actors.rules.options import OPTION_NAMES
 from dsh_queue.actors.rules.refusal import Refusal
-from dsh_queue.actors.rules.run.outcomes import halt
+from dsh_queue.actors.rules.replies import SavedTodo, copy_as
+from dsh_queue.actors.rules.run.results import STOPPED
 from dsh_queue.actors.rules.todo import Feedback, Todo
 
-_PLAIN_FIELDS = {"title", "note", "queue", "parked", "not_before", "check", "permission", "agent_preset"}
+_PLAIN_FIELDS = {"title", "note", "queue", "parked", "not_before", *OPTION_NAMES}
 
 
 def saved(todo: Todo, *, changes_dependencies: bool = False) -> Decision[c.Done]:
-    return Decision(Change(todos=(todo,), changes_dependencies=changes_dependencies), c.TodoReply(todo=todo))
+    return Decision(
+        Change(todos=(todo,), changes_dependencies=changes_dependencies), c.TodoReply(todo=copy_as(SavedTodo, todo))
+    )
 
 
 def patch(ledger: Ledger, context: RuleContext, command: c.Patch) -> Decision[c.Done]:
     old, now = ledger.find(command.id), context.now()
-    require_at_rest(old, "edit")
+    require_not_running(old, "edit")
     todo = replace(old, updated_at=now, **command.model_dump(include=_PLAIN_FIELDS, exclude_unset=True, by_alias=False))
     todo = replace(todo, scheduled=todo.not_before > now)
     if command.workspace and command.workspace != old.workspace:
@@ -43,7 +47,7 @@ def patch(ledger: Ledger, context: RuleContext, command: c.Patch) -> Decision[c.
 
 
 def remove(ledger: Ledger, context: RuleContext, command: c.Remove) -> Decision[c.Done]:
-    require_at_rest(ledger.find(command.id), "delete")
+    require_not_running(ledger.find(command.id), "delete")
     return Decision(Change(removed=(command.id,)), c.Done())
 
 
@@ -63,8 +67,8 @@ def requeue(ledger: Ledger, context: RuleContext, command: c.Requeue) -> Decisio
 
 
 def stop(ledger: Ledger, context: RuleContext, command: c.Stop) -> Decision[c.Done]:
-    change = halt(ledger, ledger.find(command.id), "stopped", context.now())
-    return Decision(change, c.TodoReply(todo=change.todos[0]))
+    """Only the todo changes. Its run notices, stops the session, and saves the round."""
+    return saved(advance(ledger.find(command.id), "stop", context.now(), error=STOPPED, error_code="stopped"))
 
 
 def set_note(ledger: Ledger, context: RuleContext, command: c.SetNote) -> Decision[c.Done]:

@@ -38,7 +38,7 @@ class Change:
     queues: Mapping[str, QueueState] = field(default_factory=dict)
     board: BoardState | None = None
     runs: Mapping[str, Round | None] = field(default_factory=dict)
-    """The round that has taken each queue, or None to free it."""
+    """The unfinished round of each queue, or None when it has ended."""
     finished: Round | None = None
     diff: DiffPart | None = None
     receipt: Receipt | None = None
@@ -46,7 +46,7 @@ class Change:
     """It adds `after` edges, which were checked for cycles against the board as it stood."""
 
     def footprint(self) -> set[Hashable]:
-        """Changes whose footprints do not meet can be decided on the same ledger and committed together."""
+        """The rows that it writes. Changes that share no row can be decided on one ledger and committed together."""
         return {
             *(("todo", todo.id) for todo in self.todos),
             *(("todo", todo_id) for todo_id in self.removed),

@@ -47,6 +47,11 @@ class Ledger:
     def queue(self, key: str) -> QueueState:
         return self.queues.get(key, PLAIN_QUEUE)
 
+    def running_todo(self, round_: Round) -> Todo | None:
+        """The todo of an unfinished round. None once it has been stopped, although the round still holds its queue."""
+        todo = self.todos.get(round_.todo_id)
+        return todo if todo and todo.status == "running" and todo.attempts == round_.number else None
+
     def todos_in(self, key: str) -> Iterator[Todo]:
         """One queue's todos in board order or, for an empty key, all todos in no particular order."""
         return (self.todos[todo_id] for _, todo_id in self.index(key).order) if key else iter(self.todos.values())
@@ -82,12 +87,12 @@ class Ledger:
         for todo in filter(None, rows.values()):
             self._index(todo, touched)
         for todo in (self.todos[todo_id] for todo_id in dependents - rows.keys()):
-            if self._still_ahead(todo.after) != self.unmet.get(todo.id, ()):
+            if self._unfinished(todo.after) != self.unmet.get(todo.id, ()):
                 self._unindex(todo, touched)
                 self._index(todo, touched)
 
-    def _still_ahead(self, after: Iterable[str]) -> tuple[str, ...]:
-        """A deleted todo holds nobody back: clearing accepted todos must not strand those that came after them."""
+    def _unfinished(self, after: Iterable[str]) -> tuple[str, ...]:
+        """A deleted todo counts as finished, or clearing accepted todos would block those that waited for them."""
         others = filter(None, map(self.todos.get, after))
         return tuple(other.id for other in others if other.status not in ("review", "accepted"))
 
@@ -96,7 +101,7 @@ class Ledger:
         if todo.status == "pending" and todo.after:
             for other in todo.after:
                 self._dependents.setdefault(other, set()).add(todo.id)
-            if unmet := self._still_ahead(todo.after):
+            if unmet := self._unfinished(todo.after):
                 self.unmet[todo.id] = unmet
         if key not in self.indexes:
             self.indexes[key] = QueueIndex()

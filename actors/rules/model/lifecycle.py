@@ -5,7 +5,7 @@ from typing import Literal
 
 from dsh_queue.actors.rules.record import Millis
 from dsh_queue.actors.rules.refusal import Refusal
-from dsh_queue.actors.rules.todo import Status, Todo
+from dsh_queue.actors.rules.todo import AnyErrorCode, Status, Todo
 
 Event = Literal["start", "complete", "defer", "fail", "stop", "accept", "send back", "re-queue", "relocate"]
 
@@ -30,7 +30,7 @@ _IN_WORDS: dict[Status, str] = {
 }
 
 
-def advance(todo: Todo, event: Event, now: Millis, *, error: str = "", error_code: str = "") -> Todo:
+def advance(todo: Todo, event: Event, now: Millis, *, error: str = "", error_code: AnyErrorCode = "") -> Todo:
     status = TRANSITIONS[event].get(todo.status)
     if status is None:
         raise _wrong_state(todo, event)
@@ -48,7 +48,7 @@ def advance(todo: Todo, event: Event, now: Millis, *, error: str = "", error_cod
     )
 
 
-def require_at_rest(todo: Todo, verb: str) -> None:
+def require_not_running(todo: Todo, verb: str) -> None:
     if todo.status == "running":
         raise _wrong_state(todo, verb)
 

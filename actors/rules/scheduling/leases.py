@@ -7,6 +7,7 @@ on the directories it touched, so the cost does not grow with the number of queu
 from dataclasses import dataclass, replace
 from heapq import heappop, heappush
 from itertools import count
+from typing import NamedTuple
 
 from dsh_queue.actors.rules.live import Hold, Need
 from dsh_queue.actors.rules.record import Millis
@@ -31,29 +32,38 @@ class Granted:
     probe: bool
 
 
+class Stamp(NamedTuple):
+    """If two stamps are equal, the session and its subagents did nothing in between."""
+
+    connection: int
+    event_count: int
+
+
 @dataclass(frozen=True, slots=True)
 class SessionStatus:
-    """What a run needs to know of its own family and its directory."""
+    """What a run needs to know of its session, that session's subagents, and its directory."""
 
     connection: int = 0
     """Counts connections to DSH; 0 while there is none."""
     event_count: int = 0
-    """Rises whenever the family does anything, so that a short turn cannot pass unnoticed."""
+    """Rises whenever the session or a subagent does anything, so that a short turn cannot pass unnoticed."""
     busy: bool = False
+    """The session or one of its subagents is working."""
     running: bool = False
     """The session itself, as opposed to its subagents."""
     subagents: tuple[tuple[str, str], ...] = ()
     """Those at work, each with its parent."""
     needs: tuple[Need, ...] = ()
     company: tuple[str, ...] = ()
+    """Other sessions that are working in the directory."""
 
     @property
-    def is_quiet(self) -> bool:
+    def is_idle(self) -> bool:
         return bool(self.connection) and not self.busy
 
     @property
-    def stamp(self) -> tuple[int, int]:
-        return self.connection, self.event_count
+    def stamp(self) -> Stamp:
+        return Stamp(self.connection, self.event_count)
 
 
 ClaimStatus = Hold | Granted | SessionStatus
@@ -83,7 +93,7 @@ class LeaseTable:
         self._connections = count(1)
         self._connection = 0
         self._conditions: object = None
-        self._unsettled: set[str] = set()
+        self._to_review: set[str] = set()
 
     def connect(self, roster: Roster) -> None:
         self.roster, self._connection = roster, next(self._connections)
@@ -92,38 +102,42 @@ class LeaseTable:
         self.roster, self._connection = Roster(), 0
 
     def claim(self, key: str, claim: Claim | None) -> None:
-        old = self._vacate(key)
+        old = self._remove(key)
         if claim is None:
             return
-        place = old if old and old.claim.ticket == claim.ticket else ClaimEntry(claim, next(self._arrivals))
-        place.claim, place.leased = claim, place.leased or bool(claim.session_id)
-        self._occupy(key, place)
+        entry = old if old and old.claim.ticket == claim.ticket else ClaimEntry(claim, next(self._arrivals))
+        entry.claim, entry.leased = claim, entry.leased or bool(claim.session_id)
+        self._add(key, entry)
 
     def settle(self, board: BoardState, now: Millis) -> dict[str, ClaimStatus]:
-        """Grant what can be granted. Returns the standings that changed."""
+        """Grant what can be granted. Returns the statuses that changed."""
         self.roster.expire(now)
-        gate, nested = self._gate(board), board.settings.nested
-        if self._conditions != (conditions := (gate, board.settings, self._connection)):
+        board_hold, nested = self._board_hold(board), board.settings.nested
+        if self._conditions != (conditions := (board_hold, board.settings, self._connection)):
             self._conditions = conditions
-            self._unsettled.update(self.entries)
-        self._gather(nested)
-        for key in self._unsettled:
-            place = self.entries[key]
-            if not place.leased and not place.in_line:
-                place.in_line = True
-                heappush(self._line, (place.arrival, key))
-        self._grant(board, gate, now)
-        self._gather(nested)
-        news = {key: self._claim_status(self.entries[key], board, gate, now) for key in sorted(self._unsettled)}
-        self._unsettled.clear()
-        news = {
-            key: claim_status for key, claim_status in news.items() if claim_status != self.entries[key].claim_status
+            self._to_review.update(self.entries)
+        self._mark_affected(nested)
+        for key in self._to_review:
+            entry = self.entries[key]
+            if not entry.leased and not entry.in_line:
+                entry.in_line = True
+                heappush(self._line, (entry.arrival, key))
+        self._grant(board, board_hold, now)
+        self._mark_affected(nested)
+        statuses = {
+            key: self._claim_status(self.entries[key], board, board_hold, now) for key in sorted(self._to_review)
         }
-        for key, claim_status in news.items():
+        self._to_review.clear()
+        statuses = {
+            key: claim_status
+            for key, claim_status in statuses.items()
+            if claim_status != self.entries[key].claim_status
+        }
+        for key, claim_status in statuses.items():
             self.entries[key].claim_status = claim_status
-        return news
+        return statuses
 
-    def _gate(self, board: BoardState) -> Hold | None:
+    def _board_hold(self, board: BoardState) -> Hold | None:
         """What keeps every queue waiting."""
         if board.paused:
             return Hold(reason="paused")
@@ -133,103 +147,103 @@ class LeaseTable:
             return Hold(reason="provider", since=board.hold.since, until=board.hold.retry_at)
         return None
 
-    def _gather(self, nested: bool) -> None:
+    def _mark_affected(self, nested: bool) -> None:
         """Mark the claims that recent events may have affected."""
         for directory in self.roster.changed_directories:
             waiting = self.waiters.near(directory, nested=nested)
-            self._unsettled |= waiting | self.leases.near(directory, nested=nested)
+            self._to_review |= waiting | self.leases.near(directory, nested=nested)
             for key in waiting if nested else ():  # and those in line behind them
-                self._unsettled |= self.waiters.near(self.entries[key].claim.directory, nested=True)
+                self._to_review |= self.waiters.near(self.entries[key].claim.directory, nested=True)
         for root in self.roster.changed_roots:
             for key in self._by_session.get(root, ()):
                 self.entries[key].event_count += 1
-                self._unsettled.add(key)
+                self._to_review.add(key)
         self.roster.changed_directories.clear()
         self.roster.changed_roots.clear()
 
-    def _grant(self, board: BoardState, gate: Hold | None, now: Millis) -> None:
-        while self._line and self._has_room(board, gate, now):
+    def _grant(self, board: BoardState, board_hold: Hold | None, now: Millis) -> None:
+        while self._line and self._has_room(board, board_hold, now):
             arrival, key = heappop(self._line)
-            place = self.entries.get(key)
-            if place is None or place.arrival != arrival or place.leased:
+            entry = self.entries.get(key)
+            if entry is None or entry.arrival != arrival or entry.leased:
                 continue
-            place.in_line = False
+            entry.in_line = False
             nested = board.settings.nested
-            if not self._occupants(place.claim.directory, nested) and not self._ahead_of(place, nested):
-                self._vacate(key)
-                place.leased, place.claim = True, replace(place.claim, probe=gate is not None)
-                self._occupy(key, place)
+            if not self._occupants(entry.claim.directory, nested) and not self._ahead_of(entry, nested):
+                self._remove(key)
+                entry.leased, entry.claim = True, replace(entry.claim, probe=board_hold is not None)
+                self._add(key, entry)
 
-    def _has_room(self, board: BoardState, gate: Hold | None, now: Millis) -> bool:
+    def _has_room(self, board: BoardState, board_hold: Hold | None, now: Millis) -> bool:
         if 0 < board.settings.max_running <= len(self._leased):
             return False
-        if gate is None:
+        if board_hold is None:
             return True
         is_probing = any(self.entries[key].claim.probe for key in self._leased)
-        return gate.reason == "provider" and gate.until <= now and not is_probing
+        return board_hold.reason == "provider" and board_hold.until <= now and not is_probing
 
     def _occupants(self, directory: str, nested: bool) -> set[str]:
         """Sessions at work there, and those of queues that hold a lease there ("" until such a session is named)."""
         holders = {self.entries[key].claim.session_id for key in self.leases.near(directory, nested=nested)}
         return holders | self.roster.roots_near(directory, nested=nested)
 
-    def _ahead_of(self, place: ClaimEntry, nested: bool) -> list[ClaimEntry]:
+    def _ahead_of(self, entry: ClaimEntry, nested: bool) -> list[ClaimEntry]:
         """Earlier waiters above or below it. If they could be overtaken, busy children would starve their parent."""
-        near = self.waiters.near(place.claim.directory, nested=True) if nested else ()
-        return [self.entries[key] for key in near if self.entries[key].arrival < place.arrival]
+        near = self.waiters.near(entry.claim.directory, nested=True) if nested else ()
+        return [self.entries[key] for key in near if self.entries[key].arrival < entry.arrival]
 
-    def _in_the_way(self, place: ClaimEntry, nested: bool) -> set[str]:
-        waiters = (place, *self._ahead_of(place, nested))
+    def _in_the_way(self, entry: ClaimEntry, nested: bool) -> set[str]:
+        waiters = (entry, *self._ahead_of(entry, nested))
         return {session for waiter in waiters for session in self._occupants(waiter.claim.directory, nested)}
 
-    def _claim_status(self, place: ClaimEntry, board: BoardState, gate: Hold | None, now: Millis) -> ClaimStatus:
-        claim, nested = place.claim, board.settings.nested
+    def _claim_status(self, entry: ClaimEntry, board: BoardState, board_hold: Hold | None, now: Millis) -> ClaimStatus:
+        claim, nested = entry.claim, board.settings.nested
         if claim.session_id:
-            return self._session_status(place, nested)
-        if place.leased:
+            return self._session_status(entry, nested)
+        if entry.leased:
             return Granted(claim.probe)
-        if gate:
-            hold = gate
-        elif occupants := self._in_the_way(place, nested):
+        if board_hold:
+            hold = board_hold
+        elif occupants := self._in_the_way(entry, nested):
             hold = Hold(reason="occupied", count=len(occupants), sessions=tuple(sorted(occupants - {""})))
         else:
             hold = Hold(reason="slots", count=board.settings.max_running)
-        return replace(hold, since=hold.since or now).continuing(place.claim_status)
+        return replace(hold, since=hold.since or now).continuing(entry.claim_status)
 
-    def _session_status(self, place: ClaimEntry, nested: bool) -> SessionStatus:
-        root, sessions = place.claim.session_id, self.roster.sessions
+    def _session_status(self, entry: ClaimEntry, nested: bool) -> SessionStatus:
+        root, sessions = entry.claim.session_id, self.roster.sessions
         members = sorted(self.roster.working_by_root.get(root, ()))
         return SessionStatus(
             connection=self._connection,
-            event_count=place.event_count,
+            event_count=entry.event_count,
             busy=bool(members),
             running=root in sessions and sessions[root].running,
             subagents=tuple((member, sessions[member].parent_id) for member in members if member != root),
             needs=self.roster.needs_of(root),
-            company=tuple(sorted(self.roster.roots_near(place.claim.directory, nested=nested) - {root})),
+            company=tuple(sorted(self.roster.roots_near(entry.claim.directory, nested=nested) - {root})),
         )
 
-    def _occupy(self, key: str, place: ClaimEntry) -> None:
-        self.entries[key] = place
-        self._unsettled.add(key)
-        if not place.leased:
-            self.waiters.add(place.claim.directory, key)
+    def _add(self, key: str, entry: ClaimEntry) -> None:
+        self.entries[key] = entry
+        self._to_review.add(key)
+        if not entry.leased:
+            self.waiters.add(entry.claim.directory, key)
             return
-        self.leases.add(place.claim.directory, key)
+        self.leases.add(entry.claim.directory, key)
         self._leased.add(key)
-        self._by_session.add(place.claim.session_id, key)
-        self.roster.changed_directories.add(place.claim.directory)
+        self._by_session.add(entry.claim.session_id, key)
+        self.roster.changed_directories.add(entry.claim.directory)
 
-    def _vacate(self, key: str) -> ClaimEntry | None:
-        place = self.entries.pop(key, None)
-        self._unsettled.discard(key)
-        if place is None:
+    def _remove(self, key: str) -> ClaimEntry | None:
+        entry = self.entries.pop(key, None)
+        self._to_review.discard(key)
+        if entry is None:
             return None
-        if place.leased:
-            self.leases.remove(place.claim.directory, key)
+        if entry.leased:
+            self.leases.remove(entry.claim.directory, key)
             self._leased.remove(key)
-            self._by_session.remove(place.claim.session_id, key)
+            self._by_session.remove(entry.claim.session_id, key)
         else:
-            self.waiters.remove(place.claim.directory, key)
-        self.roster.changed_directories.add(place.claim.directory)
-        return place
+            self.waiters.remove(entry.claim.directory, key)
+        self.roster.changed_directories.add(entry.claim.directory)
+        return entry

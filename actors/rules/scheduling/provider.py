@@ -18,7 +18,7 @@ LONGEST_RETRY_MS = 15 * 60_000
 
 def refused(board: BoardState, code: str, message: str, now: Millis, *, was_probe: bool) -> BoardState:
     if board.hold and not was_probe:
-        return board  # it was already running when the hold began, and adds no news
+        return board  # it was already running when the hold began, so it says nothing new
     probes = board.hold.probes + 1 if board.hold else 0
     delay = min(FIRST_RETRY_MS << min(probes, 10), LONGEST_RETRY_MS)
     since = board.hold.since if board.hold else now

@@ -1,4 +1,4 @@
-"""Which DSH sessions are at work, and where. A session and its subagents count as one *family*.
+"""Which DSH sessions are working, and where. A subagent's work counts as that of its root: the session at the top.
 
 "Not running" does not always mean "finished". A session with an armed goal idles between rounds, and between a
 subagent's last turn and its parent's next nothing runs at all. Both gaps count as work.
@@ -12,7 +12,7 @@ from dsh_queue.actors.rules.record import Millis
 from dsh_queue.actors.rules.scheduling.directories import DirectoryIndex, SetsByKey
 
 HANDOVER_MS = 3_000
-"""The longest a subagent's hand-over to its parent is waited for. DSH's next event ends the wait, in about 20 ms."""
+"""How long to wait for a parent to resume after its subagent has ended. DSH usually takes about 20 ms."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,14 +72,14 @@ class Roster:
         self.sessions = {session.id: session for session in sessions}
         self.working = DirectoryIndex()
         self.working_by_root = SetsByKey()
-        """The members at work, by the id of the session at the top."""
+        """The sessions that are working, by the id of their root."""
         self.changed_directories: set[str] = set()
         self.changed_roots: set[str] = set()
         self._needs: dict[str, Need] = {}
         self._handovers: dict[str, Millis] = {}
-        self._filed_under: dict[str, tuple[str, str]] = {}
+        self._indexed_as: dict[str, tuple[str, str]] = {}
         for session_id in self.sessions:
-            self._refile(session_id)
+            self._reindex(session_id)
 
     def root_of(self, session_id: str) -> str:
         while (session := self.sessions.get(session_id)) and session.parent_id:
@@ -87,7 +87,7 @@ class Roster:
         return session_id
 
     def roots_near(self, directory: str, *, nested: bool) -> set[str]:
-        return {self._filed_under[member][1] for member in self.working.near(directory, nested=nested)}
+        return {self._indexed_as[member][1] for member in self.working.near(directory, nested=nested)}
 
     def needs_of(self, root: str) -> tuple[Need, ...]:
         return tuple(need for need in self._needs.values() if self.root_of(need.session_id) == root)
@@ -99,7 +99,7 @@ class Roster:
     def expire(self, now: Millis) -> None:
         for session_id in [session_id for session_id, until in self._handovers.items() if until <= now]:
             del self._handovers[session_id]
-            self._refile(session_id)
+            self._reindex(session_id)
 
     def hear(self, event: SessionEvent, now: Millis) -> None:
         match event:
@@ -133,33 +133,33 @@ class Roster:
             if session.parent_id:
                 self._handovers[session.id] = now + HANDOVER_MS
         self.sessions[session.id] = session
-        self._refile(session.id)
+        self._reindex(session.id)
 
     def _remove(self, session: Session, now: Millis) -> None:
         self._drop_needs(session.id, now)
         parent = self.sessions.get(session.parent_id)
         if parent and not parent.running:
             self._handovers[parent.id] = now + HANDOVER_MS
-            self._refile(parent.id)
+            self._reindex(parent.id)
         # A removed session is only unloaded: it can come back, and a todo can still be created from it.
         self.sessions[session.id] = replace(session, running=False, goal_armed=False)
         self._handovers.pop(session.id, None)
-        self._refile(session.id)
+        self._reindex(session.id)
 
     def _drop_needs(self, session_id: str, now: Millis) -> None:
         for need in [need for need in self._needs.values() if need.session_id == session_id]:
             self.hear(Answered(need.need_id), now)
 
-    def _refile(self, session_id: str) -> None:
+    def _reindex(self, session_id: str) -> None:
         session = self._known(session_id)
         at_work = session.running or session.goal_armed or session_id in self._handovers
         place = (session.directory, self.root_of(session_id)) if at_work else None
-        old = self._filed_under.pop(session_id, None)
+        old = self._indexed_as.pop(session_id, None)
         if old:
             self.working.remove(old[0], session_id)
             self.working_by_root.remove(old[1], session_id)
         if place:
-            self._filed_under[session_id] = place
+            self._indexed_as[session_id] = place
             self.working.add(place[0], session_id)
             self.working_by_root.add(place[1], session_id)
         for directory, root in filter(None, (old, place)):

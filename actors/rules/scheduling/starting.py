@@ -1,4 +1,4 @@
-"""What a queue would start next, and what starting it writes. Directories and slots are judged in `floor.py`."""
+"""What a queue would start next, and what starting it writes. Directories and slots are judged in `leases.py`."""
 
 from dataclasses import replace
 from itertools import takewhile
@@ -8,6 +8,7 @@ from dsh_queue.actors.rules.model.change import NO_CHANGE, Change
 from dsh_queue.actors.rules.model.context import RuleContext
 from dsh_queue.actors.rules.model.ledger import Ledger
 from dsh_queue.actors.rules.model.lifecycle import advance
+from dsh_queue.actors.rules.options import resolve, with_options
 from dsh_queue.actors.rules.record import Millis
 from dsh_queue.actors.rules.rounds import Round
 from dsh_queue.actors.rules.run import prompts
@@ -16,8 +17,8 @@ from dsh_queue.actors.rules.scheduling.leases import SessionStatus
 from dsh_queue.actors.rules.todo import Todo
 
 DEFAULT_CHECK_MINUTES = 30
-MOST_SHOWING_A_HOLD = 50
-"""Or pausing a long queue would send every todo in it to every subscriber."""
+TODOS_THAT_SHOW_A_HOLD = 50
+"""Only the first todos of a held queue show the hold, so that pausing a long queue makes a small update."""
 
 
 def next_todo(ledger: Ledger, key: str) -> Todo | None:
@@ -50,12 +51,12 @@ def queue_hold(ledger: Ledger, key: str, now: Millis) -> Hold | None:
 
 def held_by(ledger: Ledger, key: str, hold: Hold) -> frozenset[str]:
     """The todos that show a queue's hold. A wait for a directory or a slot is the next todo's alone."""
-    count = 1 if hold.reason in ("occupied", "slots") else MOST_SHOWING_A_HOLD
+    count = 1 if hold.reason in ("occupied", "slots") else TODOS_THAT_SHOW_A_HOLD
     return frozenset(todo_id for _, todo_id in ledger.index(key).ready[:count])
 
 
-def behind_halted(round_: Round, session_status: SessionStatus) -> Hold:
-    """Why the next todo waits when nothing shows as running: a stopped session has yet to go quiet."""
+def behind_stopped_run(round_: Round, session_status: SessionStatus) -> Hold:
+    """Why the next todo waits when nothing shows as running: a stopped session is not idle yet."""
     if not session_status.connection:
         return Hold(reason="offline", since=round_.started_at)
     return Hold(reason="occupied", since=round_.started_at, count=1, sessions=(round_.session_id,))
@@ -79,9 +80,9 @@ def start(ledger: Ledger, context: RuleContext, key: str, directory: str, probe:
     if held or todo is None or todo.workspace != directory or key in ledger.runs:
         return NO_CHANGE
     defaults = ledger.queue(key).settings
-    permission = todo.permission or defaults.permission
-    # A session keeps its permission until another is set, so one that has been withdrawn needs a new session.
-    same_session = bool(todo.session_id and (permission or not todo.session_permission))
+    options = resolve(todo, defaults)
+    # A session keeps its permission until another is set, so going back to the default needs a new session.
+    same_session = bool(todo.session_id and (options.permission or not todo.session_permission))
     round_ = Round(
         todo_id=todo.id,
         number=todo.attempts + 1,
@@ -90,9 +91,6 @@ def start(ledger: Ledger, context: RuleContext, key: str, directory: str, probe:
         title=prompts.session_title(todo),
         new_session=not same_session,
         prompts=(prompts.opening(todo, context.new_id(), same_session=same_session),),
-        permission=permission,
-        agent_preset=todo.agent_preset or defaults.agent_preset,
-        check=todo.check or defaults.check,
         check_limit_ms=_minutes(defaults.check_limit_minutes or DEFAULT_CHECK_MINUTES),
         time_limit_ms=_minutes(defaults.time_limit_minutes),
         feedback_count=len(todo.feedback),
@@ -103,19 +101,10 @@ def start(ledger: Ledger, context: RuleContext, key: str, directory: str, probe:
         advance(todo, "start", now),
         attempts=round_.number,
         session_id=round_.session_id,
-        session_permission=permission,
+        session_permission=options.permission,
         feedback_answered=todo.feedback_answered if same_session else None,
     )
-    return Change(todos=(running,), runs={key: round_})
-
-
-def in_new_session(ledger: Ledger, context: RuleContext, round_: Round) -> Round:
-    """The same round, for when the todo's own session turns out to be gone or archived."""
-    todo = ledger.todos.get(round_.todo_id)
-    if todo is None:  # stopped and deleted a moment ago
-        return replace(round_, outcome="stopped")
-    prompt = prompts.opening(todo, context.new_id(), same_session=False)
-    return replace(round_, session_id=f"session-{context.new_id()}", new_session=True, prompts=(prompt,))
+    return Change(todos=(running,), runs={key: with_options(round_, options)})
 
 
 def _minutes(minutes: float) -> int:

@@ -1,10 +1,9 @@
 """Reading the board. Each answer comes from one revision of it, and none holds up the loop, however large it is."""
 
-from dataclasses import fields
-
 import trio
 from quart import Response
 
+from dsh_queue.actors.rules.replies import copy_as
 from dsh_queue.actors.rules.rounds import Round
 from dsh_queue.actors.rules.todo import Todo
 from dsh_queue.actors.views.diagnosis import Diagnosis
@@ -90,5 +89,4 @@ async def actors() -> Diagnosis:
 
 
 def _with_html(stored: Round) -> r.RoundView:
-    same = {field.name: getattr(stored, field.name) for field in fields(stored)}
-    return r.RoundView(**same, reply_html=render_markdown(stored.reply))
+    return copy_as(r.RoundView, stored, reply_html=render_markdown(stored.reply))

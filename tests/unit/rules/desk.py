@@ -12,7 +12,9 @@ from dsh_queue.actors.rules.handlers.dispatch import decide
 from dsh_queue.actors.rules.model.ledger import Ledger, Touched
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.run import outcomes
-from dsh_queue.actors.rules.run.transcript import TurnEnd, after_turn
+from dsh_queue.actors.rules.run.effects import Save
+from dsh_queue.actors.rules.run.results import after_turn, in_new_session
+from dsh_queue.actors.rules.run.transcript import TurnEnd
 from dsh_queue.actors.rules.scheduling import starting
 
 A, B = "workspace:/a", "workspace:/b"
@@ -113,8 +115,15 @@ class Desk:
         round_ = replace(self.ledger.runs[key], sent_at=self.context.clock, at_work=kind != "error")
         self.report(key, after_turn(round_, TurnEnd(kind, code, "what DSH said")))
 
-    def report(self, key, round_, diff=None):
-        self.apply(outcomes.record(self.ledger, key, round_, diff, self.context.clock))
+    def report(self, key, round_, diff=None, *, is_final=None):
+        save = Save(round_, diff, round_.outcome != "running" if is_final is None else is_final)
+        self.apply(outcomes.save_round(self.ledger, key, save, self.context.clock))
+
+    def report_first_answer(self, key=A):
+        self.report(key, replace(self.ledger.runs[key], at_work=True), is_final=False)
+
+    def in_new_session(self, round_):
+        return in_new_session(round_, self[round_.todo_id], self.context.new_id)
 
     def titles(self, key=A):
         todos = sorted(self.ledger.todos_in(key), key=lambda todo: todo.position)

@@ -53,7 +53,7 @@ def test_create_many_is_all_or_none(desk):
 def test_a_patch_changes_only_what_it_names_even_if_the_directory_is_gone(desk):
     before = desk[desk.add(note="n", check="make", parked=True, permission="p", notBefore=9_000_000)]
     desk.context.directories.clear()
-    assert desk.do("patch", id=before.id, check=None, workspace="/a").todo == replace(before, check="")
+    assert desk[desk.do("patch", id=before.id, check=None, workspace="/a").todo.id] == replace(before, check="")
 
 
 def test_parked_and_scheduled_todos_are_passed_over_until_their_time(desk):

@@ -106,7 +106,7 @@ def test_nothing_is_granted_offline_or_paused_but_a_run_keeps_its_lease():
     hall.lease_table.disconnect()
     hall.claim("same", "/x"), hall.claim("free", "/y")
     assert hall.words() == {"run": "works", "same": "offline", "free": "offline"}
-    assert not hall.update["run"].is_quiet
+    assert not hall.update["run"].is_idle
     hall.lease_table.connect(Roster())
     hall.settle(paused=True)
     assert hall.words() == {"run": "works", "same": "paused", "free": "paused"}
@@ -133,7 +133,7 @@ def test_a_run_sees_its_family_its_company_and_a_turn_too_short_to_catch():
     before = hall.claim("q", "/x", "run")["q"]
     hall.lease_table.roster.hear(Listed(Session("run", "/x", running=True)), hall.now)
     after = hall.hear(Running("run", False))["q"]
-    assert before.is_quiet and after.is_quiet and before.stamp != after.stamp
+    assert before.is_idle and after.is_idle and before.stamp != after.stamp
     hall.hear(Listed(Session("child", "/x", parent_id="run", running=True)))
     seen = hall.chat("chat", "/x")["q"]
     assert (seen.busy, seen.running, seen.subagents, seen.company) == (True, False, (("child", "run"),), ("chat",))

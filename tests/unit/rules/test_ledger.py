@@ -50,7 +50,7 @@ def test_the_rows_stay_consistent(random):
     for _ in play(desk, random):
         todos, runs = desk.ledger.todos.values(), desk.ledger.runs.items()
         running = sorted((todo.queue_key, todo.id) for todo in todos if todo.status == "running")
-        assert running == sorted((key, run.todo_id) for key, run in runs if run.outcome == "running")
+        assert running == sorted((key, run.todo_id) for key, run in runs if desk.ledger.running_todo(run))
         assert len({(todo.queue_key, todo.position) for todo in todos}) == len(todos)
         assert all(todo.error_code for todo in todos if todo.status == "failed")
         TopologicalSorter({todo.id: todo.after for todo in todos}).prepare()

@@ -4,10 +4,9 @@ import pytest
 
 from dsh_queue.actors.rules.model.change import DiffPart
 from dsh_queue.actors.rules.rounds import ChangedFile, CheckResult, Diff, FileDiff, Tokens
-from dsh_queue.actors.rules.run import outcomes
-from dsh_queue.actors.rules.run import transcript as reading
-from dsh_queue.actors.rules.run.transcript import Next, Transcript, TurnEnd
-from dsh_queue.actors.rules.scheduling import starting
+from dsh_queue.actors.rules.run import outcomes, results
+from dsh_queue.actors.rules.run.effects import Save
+from dsh_queue.actors.rules.run.transcript import Next, Transcript, TurnEnd, judge
 from tests.unit.rules.desk import A
 
 REFUSALS = "MISSING_CREDENTIAL INVALID_CREDENTIAL AUTH QUOTA ACCOUNT_QUOTA RATE_LIMIT TRANSPORT SERVER TIMEOUT"
@@ -41,7 +40,7 @@ def test_the_table_of_endings(desk, kind, code, status, error_code, queue, pause
 def test_no_late_result_revives_a_stopped_todo_or_pauses_its_queue(desk, kind, code):
     desk.do("configure", queueKey=A, pauseOnFailure=True)
     todo, _ = desk.add_in("running"), desk.add()
-    stopped = desk.do("stop", id=todo).todo
+    stopped = desk[desk.do("stop", id=todo).todo.id]
     assert desk.start().todo_id == todo, "the round keeps the queue until its session is quiet"
     desk.end(A, kind, code)
     assert (desk[todo], stopped.error_code, desk.finished[0].outcome) == (stopped, "stopped", "stopped")
@@ -52,7 +51,7 @@ def test_a_late_result_leaves_alone_a_todo_that_was_stopped_and_queued_again(des
     todo = desk.add_in("running")
     desk.do("stop", id=todo)
     desk.do("run", id=todo)
-    desk.apply(outcomes.note_progress(desk.ledger, A, at_work=True, worked_ms=5, now=1))
+    desk.report_first_answer()
     desk.end()
     assert desk[todo].status == "pending"
     assert desk.start().number == 2
@@ -62,7 +61,7 @@ def test_nothing_is_saved_for_a_todo_deleted_while_it_wound_down(desk):
     todo = desk.add_in("running")
     desk.do("stop", id=todo)
     desk.do("remove", id=todo)
-    change = outcomes.record(desk.ledger, A, desk.ledger.runs[A], DiffPart(todo, 1, 1, Diff()), 1)
+    change = outcomes.save_round(desk.ledger, A, Save(desk.ledger.runs[A], DiffPart(todo, 1, 1, Diff()), True), 1)
     assert (change.todos, change.finished, change.diff, change.runs) == ((), None, None, {A: None})
 
 
@@ -70,7 +69,7 @@ def test_nothing_is_saved_for_a_todo_deleted_while_it_wound_down(desk):
 def test_the_time_limit_is_a_failure(desk, pause_on_failure, pause):
     desk.do("configure", queueKey=A, pauseOnFailure=pause_on_failure)
     todo = desk.add_in("running")
-    desk.apply(outcomes.halt(desk.ledger, desk[todo], "time-limit", 1))
+    desk.report(A, results.out_of_time(desk.ledger.runs[A]), is_final=False)
     desk.end()
     assert (desk[todo].status, desk[todo].error_code) == ("failed", "time-limit")
     assert desk.ledger.queue(A).pause_reason == pause
@@ -79,14 +78,14 @@ def test_the_time_limit_is_a_failure(desk, pause_on_failure, pause):
 @pytest.mark.parametrize("code", ["dispatch-refused", "no-directory"])
 def test_a_round_that_was_never_sent_leaves_no_session(desk, code):
     todo, behind = desk.add_in("running"), desk.add()
-    desk.report(A, reading.failed(desk.ledger.runs[A], code, "why"))
+    desk.report(A, results.failed(desk.ledger.runs[A], code, "why"))
     assert (desk[todo].status, desk[todo].error_code, desk[todo].session_id) == ("failed", code, "")
     assert desk.start().todo_id == behind
 
 
 def test_a_round_that_moves_to_a_new_session_takes_its_todo_along(desk):
     todo = desk.add_in("running")
-    moved = starting.in_new_session(desk.ledger, desk.context, desk.ledger.runs[A])
+    moved = desk.in_new_session(desk.ledger.runs[A])
     assert moved.session_id != desk[todo].session_id
     desk.report(A, moved)
     assert (desk[todo].status, desk[todo].session_id) == ("running", moved.session_id)
@@ -112,17 +111,17 @@ def test_time_not_worked_is_time_waited(desk):
     ],
 )
 def test_what_a_quiet_sessions_log_calls_for(transcript, at_first, once_stalled):
-    assert [reading.judge(transcript, stalled=stalled) for stalled in (False, True)] == [at_first, once_stalled]
+    assert [judge(transcript, stalled=stalled) for stalled in (False, True)] == [at_first, once_stalled]
 
 
 def test_the_third_interruption_fails_the_round(desk):
     desk.add_in("running")
     first = round_ = desk.ledger.runs[A]
-    round_ = reading.after_interruption(round_, Transcript("taken"), "unseen")
+    round_ = results.after_interruption(round_, Transcript("taken"), "unseen")
     assert round_.prompts[-1] == replace(first.prompts[0], request_id="unseen")
-    round_ = reading.after_interruption(round_, Transcript("read"), "seen")
+    round_ = results.after_interruption(round_, Transcript("read"), "seen")
     assert (round_.outcome, round_.prompts[-1].kind, round_.session_id) == ("running", "interrupted", first.session_id)
-    round_ = reading.after_interruption(round_, Transcript("read"), "last")
+    round_ = results.after_interruption(round_, Transcript("read"), "last")
     assert (round_.outcome, round_.error_code, len(round_.prompts)) == ("failed", "interrupted", 3)
 
 
@@ -133,7 +132,7 @@ def test_a_failed_check_goes_back_twice_at_most(desk, last_exit, outcome, code):
     for number, exit_code in enumerate((2, None, last_exit)):
         assert round_.outcome == "running"
         result = CheckResult(command="make", exit_code=exit_code, output=f"output {number}")
-        round_ = reading.after_check(replace(round_, outcome="completed"), result, str(number))
+        round_ = results.after_check(replace(round_, outcome="completed"), result, str(number))
     assert [prompt.kind for prompt in round_.prompts] == ["todo", "check", "check"]
     assert (round_.outcome, round_.error_code, "output 2" in round_.error) == (outcome, code, bool(code))
 
@@ -142,8 +141,10 @@ def test_a_round_adds_up_its_prompts(desk):
     desk.add_in("running")
     round_, tokens = desk.ledger.runs[A], Tokens(input=1, output=2, cached=3)
     files = (FileDiff(path="x", added=2, deleted=1),)
-    round_ = reading.absorb(round_, Transcript(sent_at=5, reply="done", tokens=tokens), Diff(files=files, cut=True))
-    round_ = reading.absorb(round_, Transcript(sent_at=9, tokens=tokens), Diff(files=files))
+    round_ = results.add_transcript(
+        round_, Transcript(sent_at=5, reply="done", tokens=tokens), Diff(files=files, cut=True)
+    )
+    round_ = results.add_transcript(round_, Transcript(sent_at=9, tokens=tokens), Diff(files=files))
     assert (round_.sent_at, round_.reply, round_.diff_cut) == (5, "done", True)
     assert round_.tokens == Tokens(input=2, output=4, cached=6)
     assert round_.files == (ChangedFile(path="x", added=4, deleted=2),)

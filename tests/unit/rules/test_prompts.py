@@ -2,7 +2,6 @@ import pytest
 
 from dsh_queue.actors.rules.rounds import CheckResult
 from dsh_queue.actors.rules.run import prompts
-from dsh_queue.actors.rules.scheduling import starting
 from tests.unit.rules.desk import A
 
 WORDS = ("the-title", "the-note", "first-remark", "second-remark")
@@ -43,7 +42,7 @@ def test_feedback_that_met_a_provider_hold_is_sent_again(desk, sent_back_twice):
 
 def test_a_session_that_is_gone_is_replaced_by_one_that_gets_everything(desk, sent_back_twice):
     old = desk.start()
-    new = starting.in_new_session(desk.ledger, desk.context, old)
+    new = desk.in_new_session(old)
     assert (mentions(new), new.new_session) == ([1, 1, 1, 1], True)
     assert new.prompts[0].request_id != old.prompts[0].request_id
 

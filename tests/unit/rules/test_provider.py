@@ -1,6 +1,5 @@
 import pytest
 
-from dsh_queue.actors.rules.run import outcomes
 from tests.unit.rules.desk import A, B
 
 
@@ -48,7 +47,7 @@ def test_the_hold_lifts_at_the_probes_first_answer_and_the_next_starts_afresh(de
     desk.add()
     refuse(desk), refuse(desk)
     desk.start(probe=True)
-    desk.apply(outcomes.note_progress(desk.ledger, A, at_work=True, worked_ms=1, now=desk.context.clock))
+    desk.report_first_answer()
     assert (desk.ledger.board.hold, desk.ledger.runs[A].probe) == (None, False)
     desk.end(A, "error", "QUOTA")
     assert seconds_to_retry(desk) == 30

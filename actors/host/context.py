@@ -1,0 +1,29 @@
+"""The `RuleContext` of a running service."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from itertools import count
+
+from dsh_queue.actors.host.machine import Machine
+from dsh_queue.actors.rules.model.ledger import Ledger
+from dsh_queue.actors.rules.record import Millis
+from dsh_queue.actors.rules.scheduling.roster import Session
+
+
+@dataclass(frozen=True)
+class ServiceContext:
+    now: Callable[[], Millis]
+    new_id: Callable[[], str]
+    next_position: Callable[[], float]
+    real_path: Callable[[str], str]
+    is_directory: Callable[[str], bool]
+    sessions: Mapping[str, Session] = field(default_factory=dict)
+    """The DSH sessions that the command being decided refers to."""
+
+    @classmethod
+    def of(cls, machine: Machine, ledger: Ledger) -> "ServiceContext":
+        positions = count(float(int(max((todo.position for todo in ledger.todos.values()), default=0)) + 1))
+        return cls(machine.now, machine.new_id, positions.__next__, machine.real_path, machine.is_directory)
+
+    def session(self, session_id: str) -> Session | None:
+        return self.sessions.get(session_id)

@@ -1,0 +1,36 @@
+"""The options of a run. A todo or its queue sets them, and each round records the ones that it ran with.
+
+`web/options.json` describes them for the command line and the forms.
+"""
+
+from dataclasses import fields, replace
+from typing import Any, TypeVar
+
+from dsh_queue.actors.rules.record import record
+
+
+@record
+class RunOptions:
+    """An empty value means "not set here"."""
+
+    check: str = ""
+    permission: str = ""
+    agent_preset: str = ""
+
+
+OPTION_NAMES = tuple(field.name for field in fields(RunOptions))
+
+HasOptions = TypeVar("HasOptions", bound=RunOptions)
+
+
+def resolve(*sources: RunOptions) -> RunOptions:
+    """Take each option from the first source that sets it, such as a todo before its queue."""
+    chosen: dict[str, Any] = {
+        name: value for source in reversed(sources) for name in OPTION_NAMES if (value := getattr(source, name))
+    }
+    return RunOptions(**chosen)
+
+
+def with_options(target: HasOptions, source: object) -> HasOptions:
+    """A copy of `target` that has the options of `source`, which is a record or a command."""
+    return replace(target, **{name: getattr(source, name) for name in OPTION_NAMES})

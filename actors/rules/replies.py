@@ -1,0 +1,99 @@
+"""What commands answer. These are wire types: a field may be added, but never renamed or removed."""
+
+from collections.abc import Callable
+from dataclasses import fields
+from functools import cache
+from typing import Any, Literal, TypeVar
+
+from dsh_queue.actors.rules.options import RunOptions
+from dsh_queue.actors.rules.record import Millis, record
+from dsh_queue.actors.rules.settings import BoardSettings, QueueSettings
+from dsh_queue.actors.rules.todo import AnyErrorCode, Feedback, QueueKind, Status, queue_key_for
+
+T = TypeVar("T")
+
+_field_names: Callable[[Any], tuple[str, ...]] = cache(lambda kind: tuple(field.name for field in fields(kind)))
+
+
+def copy_as(kind: type[T], source: object, **others: object) -> T:
+    """Make a wire type from a stored record. Only the fields that `kind` declares are copied."""
+    return kind(**{name: getattr(source, name) for name in _field_names(kind) if name not in others}, **others)
+
+
+@record
+class TodoFields(RunOptions):
+    """The fields of the stored `Todo` that are sent wherever a todo is."""
+
+    id: str
+    title: str
+    note: str
+    queue: QueueKind
+    workspace: str
+    status: Status
+    position: float
+    created_at: Millis
+    updated_at: Millis
+    started_at: Millis
+    review_at: Millis
+    accepted_at: Millis
+    done_at: Millis
+    session_id: str
+    attempts: int
+    error: str
+    error_code: AnyErrorCode
+    feedback: tuple[Feedback, ...]
+    parked: bool
+    not_before: Millis
+    after: tuple[str, ...]
+
+
+@record
+class SavedTodo(TodoFields):
+    """A todo as a command left it."""
+
+    message_sent_at: Millis
+    session_permission: str
+    source_session_id: str
+    scheduled: bool
+    feedback_answered: int | None
+    server_faults: int
+
+    @property
+    def queue_key(self) -> str:
+        return queue_key_for(self.queue, self.workspace)
+
+
+@record
+class Done:
+    ok: Literal[True] = True
+
+
+@record
+class TodoReply(Done):
+    todo: SavedTodo
+
+
+@record
+class TodosReply(Done):
+    todos: tuple[SavedTodo, ...]
+
+
+@record
+class ClearedReply(Done):
+    removed: int
+
+
+@record
+class ReleasedReply(Done):
+    released: int
+
+
+@record
+class SettingsReply(Done):
+    settings: BoardSettings | QueueSettings
+
+
+@record
+class AdoptedReply(Done):
+    added: int
+    skipped: int

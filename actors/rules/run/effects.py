@@ -1,0 +1,193 @@
+"""What the state machine asks its driver to do, and the events with which the driver answers."""
+
+from dataclasses import dataclass
+
+from dsh_queue.actors.rules.model.change import DiffPart
+from dsh_queue.actors.rules.rounds import CheckResult, Diff, Round
+from dsh_queue.actors.rules.run.transcript import Transcript
+from dsh_queue.actors.rules.scheduling.leases import Stamp
+from dsh_queue.actors.rules.todo import ErrorCode
+
+
+@dataclass(frozen=True)
+class Save:
+    """Write the round to disk. It is never interrupted, and nothing else happens until it has succeeded."""
+
+    round: Round
+    diff: DiffPart | None = None
+    is_final: bool = False
+
+
+class Action:
+    """Slow work that ends in one event. A run has one action at a time, and a new one cancels the one before."""
+
+
+class Event:
+    pass
+
+
+Effect = Save | Action
+
+
+# Events that can come at any time
+
+
+@dataclass(frozen=True)
+class Stopped(Event):
+    """The user has stopped the todo."""
+
+
+@dataclass(frozen=True)
+class Progressed(Event):
+    """The model has begun to work, or has worked for long enough that the time should be saved."""
+
+    at_work: bool
+    worked_ms: int
+
+
+@dataclass(frozen=True)
+class TimeUp(Event):
+    """The round has worked for as long as its time limit allows."""
+
+
+@dataclass(frozen=True)
+class DshRefused(Event):
+    """Any action can end with this."""
+
+    message: str
+
+
+# Each action, followed by the events that can end it
+
+
+@dataclass(frozen=True)
+class Prepare(Action):
+    """Check the directory. Before the round's first prompt, also open the session and apply the options."""
+
+    round: Round
+
+
+@dataclass(frozen=True)
+class Prepared(Event):
+    round: Round
+    connection: int
+
+
+@dataclass(frozen=True)
+class CannotStart(Event):
+    code: ErrorCode
+    message: str
+
+
+@dataclass(frozen=True)
+class SessionUnusable(Event):
+    """The todo's earlier session is gone, archived, or in another directory."""
+
+
+@dataclass(frozen=True)
+class WaitForDirectory(Action):
+    """Wait until DSH is connected and no session is working in the directory."""
+
+
+@dataclass(frozen=True)
+class DirectoryFree(Event):
+    stamp: Stamp
+
+
+@dataclass(frozen=True)
+class Send(Action):
+    """Send the round's latest prompt. This is the only action that the driver never repeats."""
+
+    round: Round
+    stamp: Stamp
+
+
+@dataclass(frozen=True)
+class Sent(Event):
+    stamp: Stamp
+    in_doubt: bool = False
+
+
+@dataclass(frozen=True)
+class NotSent(Event):
+    """DSH refused the prompt because it was shutting down."""
+
+
+@dataclass(frozen=True)
+class ReadLog(Action):
+    """Wait until the session and its subagents are idle, and read what the log says of the latest prompt."""
+
+    round: Round
+    expects_change_from: Stamp | None = None
+    """The session should do something more, so first give it time to."""
+    delay_seconds: float = 0
+
+
+@dataclass(frozen=True)
+class CancelAndReadLog(Action):
+    round: Round
+    delay_seconds: float = 0
+
+
+@dataclass(frozen=True)
+class LogRead(Event):
+    transcript: Transcript | None
+    """None if DSH has no such session."""
+    stamp: Stamp
+    stalled: bool = False
+    """The session was expected to do something more, and did not."""
+
+
+@dataclass(frozen=True)
+class ConfirmStop(Action):
+    """Take the prompt out of the session's inbox, and see whether the session stays idle."""
+
+    round: Round
+    stamp: Stamp
+    may_wake: bool
+
+
+@dataclass(frozen=True)
+class Woke(Event):
+    pass
+
+
+@dataclass(frozen=True)
+class StayedIdle(Event):
+    pass
+
+
+@dataclass(frozen=True)
+class Collect(Action):
+    """Fetch DSH's diff of the prompt's turns."""
+
+    round: Round
+    transcript: Transcript
+    withdraw_prompt: bool = False
+
+
+@dataclass(frozen=True)
+class Collected(Event):
+    diff: Diff
+
+
+@dataclass(frozen=True)
+class RunCheck(Action):
+    round: Round
+
+
+@dataclass(frozen=True)
+class Checked(Event):
+    result: CheckResult
+
+
+@dataclass(frozen=True)
+class Finalise(Action):
+    """The last work on the directory before the round is saved."""
+
+    round: Round
+
+
+@dataclass(frozen=True)
+class Finalised(Event):
+    round: Round

@@ -1,0 +1,206 @@
+"""One round of one todo, as a state machine: `step(state, event)` gives the next state and the effects to carry out.
+
+A prompt is saved before it is sent, and is sent only when DSH is known not to have it. After a crash the round begins
+again in `Working`, where the session's log shows how far it got, so recovery needs no states of its own.
+"""
+
+from dataclasses import replace
+
+from dsh_queue.actors.rules.model.change import DiffPart
+from dsh_queue.actors.rules.rounds import Round
+from dsh_queue.actors.rules.run import effects as e
+from dsh_queue.actors.rules.run import results
+from dsh_queue.actors.rules.run import states as s
+from dsh_queue.actors.rules.run.table import RunContext, Step, TransitionTable
+from dsh_queue.actors.rules.run.transcript import Next, Transcript, judge
+
+SETTLE_SECONDS = 2
+"""How long a prompt whose answer was lost is given to appear in the log. DSH can run a quick repeat twice."""
+
+TABLE = TransitionTable()
+on, step = TABLE.on, TABLE.step
+
+
+def begin(round_: Round) -> Step:
+    return s.Preparing(round_), [e.Prepare(round_)]
+
+
+def resume(round_: Round, *, is_stopped: bool) -> Step:
+    """Pick up a saved round, whose latest prompt may or may not have reached DSH."""
+    if is_stopped:
+        halted = results.stopped(round_) if round_.outcome == "running" else round_
+        return s.WindingDown(halted, in_doubt=True), [e.CancelAndReadLog(halted)]
+    return s.Working(round_, in_doubt=True), [e.ReadLog(round_)]
+
+
+def _finalise(round_: Round, diff: DiffPart | None = None) -> Step:
+    return s.Finalising(round_, diff), [e.Finalise(round_)]
+
+
+def _prompt_again_or_finalise(round_: Round, diff: DiffPart | None = None) -> Step:
+    """A round that is still running here has just been given a new prompt."""
+    if round_.outcome != "running":
+        return _finalise(round_, diff)
+    return s.Preparing(round_), [e.Save(round_, diff), e.Prepare(round_)]
+
+
+# Delivering a prompt
+
+
+@on(e.Prepared, s.Preparing, to=(s.WaitingToSend,))
+def _prepared(state: s.Preparing, event: e.Prepared, context: RunContext) -> Step:
+    save: list[e.Effect] = [e.Save(event.round)] if event.round != state.round else []
+    return s.WaitingToSend(event.round, event.connection), [*save, e.WaitForDirectory()]
+
+
+@on(e.CannotStart, s.Preparing, to=(s.Finalising,))
+def _cannot_start(state: s.Preparing, event: e.CannotStart, context: RunContext) -> Step:
+    return _finalise(results.failed(state.round, event.code, event.message))
+
+
+@on(e.SessionUnusable, s.Preparing, to=(s.Finalising,))
+def _session_unusable(state: s.Preparing, event: e.SessionUnusable, context: RunContext) -> Step:
+    return _prompt_again_or_finalise(results.in_new_session(state.round, context.todo, context.new_id))
+
+
+@on(e.DirectoryFree, s.WaitingToSend, to=(s.Sending, s.Preparing))
+def _free_to_send(state: s.WaitingToSend, event: e.DirectoryFree, context: RunContext) -> Step:
+    if event.stamp.connection != state.connection:
+        return begin(state.round)
+    return s.Sending(state.round), [e.Send(state.round, event.stamp)]
+
+
+@on(e.Sent, s.Sending, to=(s.Working,))
+def _sent(state: s.Sending, event: e.Sent, context: RunContext) -> Step:
+    return s.Working(state.round, event.in_doubt), [e.ReadLog(state.round, expects_change_from=event.stamp)]
+
+
+@on(e.NotSent, s.Sending, to=(s.Preparing,))
+def _not_sent(state: s.Sending, event: e.NotSent, context: RunContext) -> Step:
+    return begin(state.round)
+
+
+@on(e.DshRefused, s.Preparing, s.Sending, to=(s.Finalising,))
+def _refused_before_work(state: s.State, event: e.DshRefused, context: RunContext) -> Step:
+    return _finalise(results.failed(state.round, "dispatch-refused", f"DSH refused: {event.message}"))
+
+
+# Finding out what came of it
+
+
+@on(e.LogRead, s.Working, to=(s.Preparing, s.Collecting, s.Finalising))
+def _log_read(state: s.Working, event: e.LogRead, context: RunContext) -> Step:
+    round_ = state.round
+    if event.transcript is None and round_.at_work:
+        return _finalise(results.failed(round_, "session-lost", "Its session is no longer in DSH: outcome unknown."))
+    if event.transcript is None and len(round_.prompts) > 1:
+        return _prompt_again_or_finalise(results.in_new_session(round_, context.todo, context.new_id))
+    # DSH saves a session just before its first request to the model, so a session that is missing never ran.
+    transcript = event.transcript or Transcript()
+    match judge(transcript, stalled=event.stalled):
+        case Next.WAIT:
+            return state, [e.ReadLog(round_, expects_change_from=event.stamp)]
+        case Next.DELIVER if state.in_doubt:
+            return s.Working(round_), [e.ReadLog(round_, delay_seconds=SETTLE_SECONDS)]
+        case Next.DELIVER:
+            return begin(round_)
+        case verdict:
+            collect = e.Collect(round_, transcript, withdraw_prompt=verdict is Next.RESUME)
+            return s.Collecting(round_, transcript), [collect]
+
+
+@on(e.Collected, s.Collecting, to=(s.Preparing, s.WaitingToCheck, s.Finalising))
+def _collected(state: s.Collecting, event: e.Collected, context: RunContext) -> Step:
+    round_, transcript = state.round, state.transcript
+    result = results.add_transcript(round_, transcript, event.diff)
+    diff = DiffPart(round_.todo_id, round_.number, len(round_.prompts), event.diff) if transcript.changes else None
+    if round_.outcome != "running":
+        return _finalise(result, diff)
+    if judge(transcript, stalled=True) is Next.RESUME:
+        return _prompt_again_or_finalise(results.after_interruption(result, transcript, context.new_id()), diff)
+    assert transcript.end
+    result = results.after_turn(result, transcript.end)
+    if result.outcome == "completed" and result.check:
+        return s.WaitingToCheck(round_, result, diff), [e.WaitForDirectory()]
+    return _finalise(result, diff)
+
+
+@on(e.DshRefused, s.Working, s.Collecting, s.WindingDown, s.ConfirmingStop, to=(s.Finalising,))
+def _refused_after_sending(state: s.State, event: e.DshRefused, context: RunContext) -> Step:
+    if state.round.outcome != "running":
+        return _finalise(state.round)
+    return _finalise(results.failed(state.round, "outcome-unknown", f"DSH refused: {event.message}"))
+
+
+# The check
+
+
+@on(e.DirectoryFree, s.WaitingToCheck, to=(s.Checking,))
+def _free_to_check(state: s.WaitingToCheck, event: e.DirectoryFree, context: RunContext) -> Step:
+    return s.Checking(state.round, state.result, state.diff), [e.RunCheck(state.round)]
+
+
+@on(e.Checked, s.Checking, to=(s.Preparing, s.Finalising))
+def _checked(state: s.Checking, event: e.Checked, context: RunContext) -> Step:
+    return _prompt_again_or_finalise(results.after_check(state.result, event.result, context.new_id()), state.diff)
+
+
+# Stop and the time limit
+
+
+@on(e.Progressed, s.Working, s.Checking, to=())
+def _progressed(state: s.State, event: e.Progressed, context: RunContext) -> Step:
+    round_ = replace(state.round, at_work=state.round.at_work or event.at_work, worked_ms=event.worked_ms)
+    return replace(state, round=round_), [e.Save(round_)]
+
+
+@on(e.Stopped, s.Preparing, s.WaitingToSend, to=(s.Finalising,))
+def _halted_before_sending(state: s.State, event: e.Stopped, context: RunContext) -> Step:
+    return _finalise(results.stopped(state.round))
+
+
+@on(e.Stopped, s.Sending, s.Working, s.Collecting, to=(s.WindingDown,))
+@on(e.TimeUp, s.Working, to=(s.WindingDown,))
+def _halted_at_work(state: s.State, event: e.Stopped | e.TimeUp, context: RunContext) -> Step:
+    halted = _halt(state.round, event)
+    in_doubt = isinstance(state, s.Sending) or (isinstance(state, s.Working) and state.in_doubt)
+    return s.WindingDown(halted, in_doubt), [e.Save(halted), e.CancelAndReadLog(halted)]
+
+
+@on(e.Stopped, s.WaitingToCheck, s.Checking, to=(s.Finalising,))
+@on(e.TimeUp, s.Checking, to=(s.Finalising,))
+def _halted_at_check(state: s.WaitingToCheck | s.Checking, event: e.Stopped | e.TimeUp, context: RunContext) -> Step:
+    """The session is not cancelled: our turns are over, so any turn that runs there now is the user's."""
+    finalising, effects = _finalise(_halt(state.result, event), state.diff)
+    return finalising, [e.Save(_halt(state.round, event)), *effects]
+
+
+def _halt(round_: Round, event: e.Stopped | e.TimeUp) -> Round:
+    return results.stopped(round_) if isinstance(event, e.Stopped) else results.out_of_time(round_)
+
+
+@on(e.LogRead, s.WindingDown, to=(s.ConfirmingStop,))
+def _idle_after_cancel(state: s.WindingDown, event: e.LogRead, context: RunContext) -> Step:
+    round_, transcript = state.round, event.transcript or Transcript()
+    if transcript.prompt == "absent" and state.in_doubt:
+        return s.WindingDown(round_), [e.CancelAndReadLog(round_, delay_seconds=SETTLE_SECONDS)]
+    may_wake = judge(transcript, stalled=False) is Next.WAIT
+    return s.ConfirmingStop(round_, transcript), [e.ConfirmStop(round_, event.stamp, may_wake)]
+
+
+@on(e.Woke, s.ConfirmingStop, to=(s.WindingDown,))
+def _woke(state: s.ConfirmingStop, event: e.Woke, context: RunContext) -> Step:
+    return s.WindingDown(state.round), [e.CancelAndReadLog(state.round)]
+
+
+@on(e.StayedIdle, s.ConfirmingStop, to=(s.Collecting,))
+def _stayed_idle(state: s.ConfirmingStop, event: e.StayedIdle, context: RunContext) -> Step:
+    return s.Collecting(state.round, state.transcript), [e.Collect(state.round, state.transcript)]
+
+
+# The end
+
+
+@on(e.Finalised, s.Finalising, to=(s.Ended,))
+def _finalised(state: s.Finalising, event: e.Finalised, context: RunContext) -> Step:
+    return s.Ended(event.round), [e.Save(event.round, state.diff, is_final=True)]

@@ -1,0 +1,88 @@
+"""The states of a run. Each holds the round, and only what else that state needs."""
+
+from dataclasses import dataclass
+
+from dsh_queue.actors.rules.model.change import DiffPart
+from dsh_queue.actors.rules.rounds import Round
+from dsh_queue.actors.rules.run.transcript import Transcript
+
+
+@dataclass(frozen=True)
+class State:
+    round: Round
+
+
+@dataclass(frozen=True)
+class Preparing(State):
+    """The latest prompt has not been sent. The directory and the session are being made ready for it."""
+
+
+@dataclass(frozen=True)
+class WaitingToSend(State):
+    """The prompt has not been sent, and will be when no session is working in the directory."""
+
+    connection: int
+    """The connection to DSH on which the session was prepared. DSH forgets an unused session when it restarts."""
+
+
+@dataclass(frozen=True)
+class Sending(State):
+    """The prompt is on its way to DSH."""
+
+
+@dataclass(frozen=True)
+class Working(State):
+    """The prompt was sent. The session's log will be read as soon as the session and its subagents are idle."""
+
+    in_doubt: bool = False
+    """DSH's answer was lost and the prompt may still arrive, so a log that lacks it proves nothing yet."""
+
+
+@dataclass(frozen=True)
+class Collecting(State):
+    """The work on the prompt is over, and its results are being fetched."""
+
+    transcript: Transcript
+
+
+@dataclass(frozen=True)
+class WaitingToCheck(State):
+    """The check will run when no session is working in the directory."""
+
+    result: Round
+    """`round` with the prompt's results added. It is not saved yet: after a crash they are read and added again."""
+    diff: DiffPart | None
+
+
+@dataclass(frozen=True)
+class Checking(State):
+    """The check is running."""
+
+    result: Round
+    diff: DiffPart | None
+
+
+@dataclass(frozen=True)
+class WindingDown(State):
+    """After Stop or the time limit, the session and its subagents are cancelled until they are idle."""
+
+    in_doubt: bool = False
+
+
+@dataclass(frozen=True)
+class ConfirmingStop(State):
+    """The stopped session is idle, and is watched in case a subagent's report wakes it again."""
+
+    transcript: Transcript
+
+
+@dataclass(frozen=True)
+class Finalising(State):
+    """The round has its outcome, and nothing of ours is working in the directory any more."""
+
+    diff: DiffPart | None = None
+
+
+@dataclass(frozen=True)
+class Ended(State):
+    pass
