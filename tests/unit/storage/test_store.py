@@ -64,7 +64,7 @@ async def test_a_write_the_disk_refuses_changes_nothing_and_works_later(home, fa
     large = {"todos": [{"title": "large", "note": "x" * 50_000}] * 15, "requestId": "again"}
     async with running(home) as system:
         await do(system, "create", title="before")
-        connection = await system.store.read(lambda database: database.connection)
+        connection = await system.near.store.read(lambda database: database.connection)
         with FAULTS[fault](connection):
             assert await do(system, "createMany", **large) == "storage"
             assert await titles(system) == ["before"]
@@ -125,7 +125,7 @@ async def test_damage_met_while_running_stops_the_service_and_the_next_start_rec
     backups.back_up(file := save(home, todo("a")), date.today())
     with pytest.RaisesGroup(pytest.RaisesExc(Damaged, match="Start again"), flatten_subgroups=True):
         async with running(home) as system:
-            await system.store.read(lambda database: database.connection.execute("PRAGMA shrink_memory").close())
+            await system.near.store.read(lambda database: database.connection.execute("PRAGMA shrink_memory").close())
             file.write_bytes(file.read_bytes()[:4096].ljust(file.stat().st_size, b"\xaa"))
             await do(system, "create", title="t")
     assert [notice.kind for notice in load(home).board.notices] == ["restored"]
