@@ -1,8 +1,8 @@
-"""The single writer.
+"""The only actor that writes to the database.
 
-A writer sends a *rule*, not rows. The store runs it against the ledger as it stands, commits what it decided, and only
-then updates the ledger and answers. So a decision is never made on stale rows, a change may span queues and still be
-atomic, and nothing is seen anywhere that is not on disk. Rules that are waiting together share one commit.
+A writer sends a *rule*, a function from the ledger to a change. The store runs it against the current ledger, commits
+the change, and only then updates the ledger and answers. So no decision is made on stale rows, a change may span queues
+and still be atomic, and nothing is visible that is not on disk. Rules that are waiting together share one commit.
 """
 
 import logging
@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
+import trio
+
 from dsh_queue.actors.host.machine import Machine
 from dsh_queue.actors.rules.model.change import NO_CHANGE, Change, Decision
 from dsh_queue.actors.rules.model.ledger import Ledger, Touched
@@ -18,7 +20,7 @@ from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.runtime.actor import Actor
 from dsh_queue.actors.runtime.mailbox import Ask, ask
 from dsh_queue.actors.storage.database import Database
-from dsh_queue.actors.storage.errors import CannotSave
+from dsh_queue.actors.storage.errors import CannotSave, Damaged
 
 T = TypeVar("T")
 
@@ -33,8 +35,10 @@ class Write(Ask[T]):
 
 
 @dataclass(frozen=True)
-class Read(Ask[T]):
-    query: Callable[[Database], T]
+class DamageFound:
+    """By a read. It ends the service, as it does when a write finds it, so that the next start can recover."""
+
+    error: Damaged
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,7 @@ class Committed:
     touched: Touched
 
 
-Message = Write[Any] | Read[Any] | Drain
+Message = Write[Any] | DamageFound | Drain
 Batch = list[tuple[Write[Any], Decision[Any]]]
 
 
@@ -60,6 +64,7 @@ class Store(Actor[Message]):
         self.ledger.apply(contents, Touched())
         self._database, self._machine, self._spread = database, machine, spread
         self._waiting: list[Write[Any]] = []
+        self._reading = trio.Lock()
 
     async def decide(self, rule: Callable[[Ledger], Decision[T]], *, is_bulky: bool = False) -> T:
         """Raises whatever the rule raises, or `Refusal` if the disk will not take it."""
@@ -69,7 +74,14 @@ class Store(Actor[Message]):
         await self.decide(lambda ledger: Decision(rule(ledger), None))
 
     async def read(self, query: Callable[[Database], T]) -> T:
-        return await ask(self.mailbox, Read(query))
+        """Runs in the caller's task on a second connection, so reads and writes do not wait for each other."""
+        try:
+            async with self._reading:  # or waiting reads could take every worker thread, and leave none for a commit
+                return await self._machine.in_thread(partial(self._database.read, query))
+        except (CannotSave, Damaged) as error:
+            if isinstance(error, Damaged):
+                self.mailbox.signal(DamageFound(error))
+            raise Refusal("storage", f"the board could not be read: {error}") from None
 
     async def drain(self) -> None:
         """Wait for every write sent so far, even those whose senders have gone."""
@@ -85,11 +97,8 @@ class Store(Actor[Message]):
             case Drain():
                 await self.step()
                 message.reply.give(None)
-            case Read(query):
-                try:
-                    message.reply.give(await self._machine.in_thread(partial(query, self._database)))
-                except CannotSave as error:
-                    message.reply.fail(Refusal("storage", f"the board could not be read: {error}"))
+            case DamageFound(error):
+                raise error
 
     async def step(self) -> None:
         while self._waiting:
@@ -105,7 +114,7 @@ class Store(Actor[Message]):
             try:
                 rule = partial(write.rule, self.ledger)
                 decision = await self._machine.in_thread(rule) if write.is_bulky else rule()
-            except Exception as error:  # a refusal, or a bug that is its sender's to crash on
+            except Exception as error:  # a refusal, or a bug in the rule: the sender raises it, not the store
                 write.reply.fail(error)
                 continue
             footprint = decision.change.footprint() if len(waiting) > 1 else set()

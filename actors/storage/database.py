@@ -1,7 +1,7 @@
-"""Reading and writing board.db. Every method blocks, so the store calls them on a worker thread."""
+"""The SQL that reads and writes the board. Every method blocks, so the store calls them on a worker thread."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from operator import attrgetter
 from typing import TypeVar
@@ -41,9 +41,21 @@ class Database:
         )
 
     def commit(self, changes: Sequence[Change]) -> None:
-        with _disk_errors(), self.connection:
+        with disk_errors(), self.connection:
             for change in changes:
                 self._write(change)
+            self.connection.execute("UPDATE commits SET number = number + 1")
+
+    def commit_number(self) -> int:
+        """How many commits this board has had."""
+        return int(self._select("SELECT number FROM commits")[0])
+
+    def read(self, query: Callable[["Database"], T]) -> T:
+        """Run a query that sees only what has been committed. On a file it can run while a commit is under way."""
+        return query(self)
+
+    def keep_on_disk(self) -> None:
+        """Write the board out again if its files have been deleted. A database in memory has none."""
 
     def rounds(self, todo_id: str) -> list[Round]:
         return self._records(Round, "SELECT data FROM rounds WHERE todo_id = ? ORDER BY number", todo_id)
@@ -66,7 +78,7 @@ class Database:
             raise CannotSave(f"a stored {kind.__name__.lower()} is damaged") from error
 
     def _select(self, query: str, *values: object) -> list[str]:
-        with _disk_errors():
+        with disk_errors():
             return [value for (value,) in self.connection.execute(query, values)]
 
     def _write(self, change: Change) -> None:
@@ -96,7 +108,7 @@ class Database:
 
 
 @contextmanager
-def _disk_errors() -> Iterator[None]:
+def disk_errors() -> Iterator[None]:
     try:
         yield
     except sqlite3.OperationalError as error:

@@ -4,20 +4,20 @@ import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import replace
 from pathlib import Path
 
-import filelock
-
-from dsh_queue.actors.rules.handlers.creation import outcome_unknown
 from dsh_queue.actors.rules.model.change import Change
 from dsh_queue.actors.rules.record import Millis
-from dsh_queue.actors.rules.settings import BoardState, Notice, QueueState
-from dsh_queue.actors.storage import backups, schema
+from dsh_queue.actors.rules.settings import Notice
+from dsh_queue.actors.storage import backups, schema, space
 from dsh_queue.actors.storage.database import Database
-from dsh_queue.actors.storage.errors import AlreadyRunning, CannotOpen, CannotSave, Damaged
+from dsh_queue.actors.storage.database_file import LAST_COMMIT_FILE, DatabaseFile, companions, connect, last_commit
+from dsh_queue.actors.storage.errors import CannotOpen, CannotSave, Damaged
+from dsh_queue.actors.storage.lock import HomeLock
+from dsh_queue.actors.storage.recovery import pause_if_rolled_back, paused_with_notice
 
 DATABASE_FILE = "board.db"
+_IF_FULL = "The disk is full. Free some space, but keep board.db-wal: it may hold the only copy of the latest changes."
 _DAMAGE_CODES = (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
@@ -27,41 +27,52 @@ def open_board(home: Path, now: Millis) -> Iterator[tuple[Database, Change]]:
     file = home / DATABASE_FILE
     with ExitStack() as stack:
         try:
-            home.mkdir(mode=0o700, parents=True, exist_ok=True)
-            stack.enter_context(filelock.FileLock(home / "service.lock", blocking=False))
-            database, contents = _open_or_recover(file, now)
-        except filelock.Timeout:
-            raise AlreadyRunning(f"Another dsh-queue is already using {home}.") from None
+            lock = stack.enter_context(closing(HomeLock(home)))
+            lock.hold()
+            reserve = space.Reserve(home)
+            if space.free_bytes(home) < space.RESERVE_BYTES:
+                reserve.release()
+            connection, contents = _open_or_recover(file, now)
+            stack.callback(connection.close)
+            space.make_shrinkable(connection, file)
+            database = stack.enter_context(closing(DatabaseFile(file, connection, lock)))
+            contents = pause_if_rolled_back(database, contents, last_commit(home), now)
+            database.note_last_commit()
+            reserve.refill()
         except (OSError, sqlite3.OperationalError, CannotSave) as error:
-            raise CannotOpen(f"Cannot open {file}: {error}") from None
-        with closing(database.connection):
-            yield database, contents
+            raise CannotOpen(f"Cannot open {file}: {error}. {_IF_FULL if _is_full(home) else ''}".strip()) from None
+        yield database, contents
 
 
-def _open_or_recover(file: Path, now: Millis) -> tuple[Database, Change]:
+def _is_full(home: Path) -> bool:
+    return home.is_dir() and space.free_bytes(home) < space.RESERVE_BYTES
+
+
+def _open_or_recover(file: Path, now: Millis) -> tuple[sqlite3.Connection, Change]:
+    has_had_a_board = bool(backups.newest_first(file) or last_commit(file.parent))
+    aside = file.with_name(f"{file.name}.corrupt-{now}")
+    if has_had_a_board and not file.exists():
+        _recover(file, aside, f"{file.name} was missing.", now)
     try:
-        return _open(file, may_be_blank=not backups.newest_first(file))
+        return _open(file, may_be_blank=not has_had_a_board)
     except Damaged as damage:
-        aside = file.with_name(f"{file.name}.corrupt-{now}")
         _recover(file, aside, f"{file.name} was damaged ({damage}), and has been moved to {aside.name}.", now)
     return _open(file, may_be_blank=False)
 
 
-def _open(file: Path, *, may_be_blank: bool) -> tuple[Database, Change]:
+def _open(file: Path, *, may_be_blank: bool) -> tuple[sqlite3.Connection, Change]:
     """SQLite takes an emptied file for a new database, so the caller says whether it can be one."""
     if file.exists():
         _inspect(file, may_be_blank)
     else:
         file.touch(mode=0o600)
-    connection = sqlite3.connect(file, check_same_thread=False)
+    connection = connect(file)
     try:
-        connection.execute("PRAGMA journal_mode = WAL")
-        connection.execute("PRAGMA synchronous = FULL")
-        connection.execute("PRAGMA fullfsync = ON")  # on macOS a plain fsync stops at the drive's cache
+        space.empty_the_log(connection)  # a service that was killed in mid-commit may have left it filling the disk
         schema.migrate(connection)
-        database = Database(connection)
         with _damage():
-            return database, database.load()
+            (_,) = connection.execute("SELECT number FROM commits")  # anything but one row is damage
+            return connection, Database(connection).load()
     except BaseException:
         connection.close()
         raise
@@ -69,7 +80,7 @@ def _open(file: Path, *, may_be_blank: bool) -> tuple[Database, Change]:
 
 def _inspect(file: Path, may_be_blank: bool) -> None:
     """Read-only, so that a file which is refused or set aside stays as it was."""
-    with _damage(), closing(sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro", uri=True)) as connection:
+    with _damage(), closing(backups.connect_read_only(file)) as connection:
         if (version := schema.version_of(connection)) > len(schema.MIGRATIONS):
             raise CannotOpen(
                 f"{file} was written by a newer dsh-queue (format {version}; this one reads up to "
@@ -105,17 +116,19 @@ def _recover(file: Path, aside: Path, story: str, now: Millis) -> None:
             shutil.copyfile(backup, draft)
             draft.chmod(0o600)
         try:
-            database, contents = _open(draft, may_be_blank=False)
+            connection, contents = _open(draft, may_be_blank=False)
         except Damaged:
             continue
-        with closing(database.connection):
-            database.commit([_made_safe(contents, _notice(story, backup, now))])
+        with closing(connection):
+            Database(connection).commit([paused_with_notice(contents, _notice(story, backup, now))])
         break
-    shutil.copy2(file, aside)  # a copy, since a start that found no file at all would begin an empty board
-    for suffix in ("-wal", "-shm"):
-        if (companion := Path(f"{file}{suffix}")).exists():
-            companion.replace(f"{aside}{suffix}")
+    if file.exists():
+        shutil.copy2(file, aside)  # copied and not moved, so that after a crash here the next start does the same
+    for companion, kept in zip(companions(file), companions(aside), strict=True):
+        if companion.exists():
+            companion.replace(kept)
     draft.replace(file)
+    file.with_name(LAST_COMMIT_FILE).unlink(missing_ok=True)
 
 
 def _notice(story: str, backup: Path | None, now: Millis) -> Notice:
@@ -124,15 +137,3 @@ def _notice(story: str, backup: Path | None, now: Millis) -> Notice:
         return Notice(id=f"damaged-{now}", kind="damaged", message=message, at=now)
     message = f"{story} {backup.name} has been restored with its queues paused: some of its todos may have run since."
     return Notice(id=f"restored-{now}", kind="restored", message=message, at=now)
-
-
-def _made_safe(contents: Change, notice: Notice) -> Change:
-    """A backup is behind the times, so nothing in it may start or resume until the user has looked."""
-    board = contents.board or BoardState()
-    keys = {todo.queue_key for todo in contents.todos if todo.status != "accepted"}
-    return Change(
-        todos=tuple(outcome_unknown(todo) for todo in contents.todos if todo.status == "running"),
-        queues={key: replace(contents.queues.get(key, QueueState()), pause_reason="restored") for key in keys},
-        runs=dict.fromkeys(contents.runs),
-        board=replace(board, notices=(*board.notices, notice)),
-    )

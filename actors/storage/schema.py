@@ -34,7 +34,8 @@ MIGRATIONS: tuple[str, ...] = (
     """,
     # Format 2
     """
-    SELECT 1;
+    CREATE TABLE commits (id INTEGER PRIMARY KEY CHECK (id = 1), number INTEGER NOT NULL);
+    INSERT INTO commits VALUES (1, 0);
     """,
 )
 

@@ -66,8 +66,8 @@ def overwrite(file, offset, data):
 
 
 def change_an_index_entry(file):
-    """Page 3 is the index of todo ids. With this entry wrong, saving that todo would add a second row for it."""
-    overwrite(file, file.read_bytes().index(b"saved", 2 * PAGE, 3 * PAGE), b"saves")
+    """Page 4 is the index of todo ids. With this entry wrong, saving that todo would add a second row for it."""
+    overwrite(file, file.read_bytes().index(b"saved", 3 * PAGE, 4 * PAGE), b"saves")
 
 
 DAMAGE = {
@@ -75,7 +75,7 @@ DAMAGE = {
     "header zeroed": lambda file: overwrite(file, 0, bytes(100)),
     "version negative": lambda file: overwrite(file, 60, b"\xff"),
     "cut in half": lambda file: file.write_bytes(file.read_bytes()[: file.stat().st_size // 2]),
-    "table page overwritten": lambda file: overwrite(file, PAGE, b"\xaa" * PAGE),
+    "table page overwritten": lambda file: overwrite(file, 2 * PAGE, b"\xaa" * PAGE),
     "last page overwritten": lambda file: overwrite(file, file.stat().st_size - PAGE, b"\xaa" * PAGE),
     "index entry changed": change_an_index_entry,
     "table missing": lambda file: run_sql(file, "DROP TABLE queues"),
@@ -118,6 +118,22 @@ def test_a_damaged_backup_is_passed_over_for_the_newest_good_one(home, damage):
     ANY_DAMAGE[damage](backups.newest_first(file)[0])
     DAMAGE["not a database"](file)
     assert ids(load(home)) == ["saved", "second"]
+
+
+def test_a_missing_board_is_restored_from_its_backup(home):
+    backups.back_up(file := save(home, todo("saved")), MONDAY)
+    kill_a_service_after(home, "DELETE FROM todos")
+    file.unlink()
+    contents = load(home)
+    (notice,) = contents.board.notices
+    assert (ids(contents), contents.queues["workspace:/a"].pause_reason) == (["saved"], "restored")
+    assert "board.db was missing" in notice.message
+    assert load(home) == contents
+
+
+def test_a_missing_board_with_no_backup_starts_empty_and_says_so(home):
+    save(home, todo("saved")).unlink()
+    assert [notice.kind for notice in load(home).board.notices] == ["damaged"]
 
 
 def test_an_empty_file_with_no_backup_is_a_first_start_that_was_cut_short(home):

@@ -1,5 +1,6 @@
 """Writes through the whole system, on a real disk, with no DSH."""
 
+import threading
 from contextlib import contextmanager
 from datetime import date
 
@@ -13,6 +14,7 @@ from dsh_queue.actors.storage.database import Database
 from dsh_queue.actors.storage.errors import Damaged
 from dsh_queue.actors.system import open_system
 from tests.support import eventually_async
+from tests.support.waiting import DEADLINE
 from tests.unit.storage.boards import load, no_file_may_pass, save, todo
 
 
@@ -40,6 +42,10 @@ async def at_once(system, *commands):
     return replies
 
 
+def writing_connection(system):
+    return system.near.store._database.connection
+
+
 async def titles(system):
     return [todo.title for todo in (await system.snapshot()).todos]
 
@@ -64,8 +70,7 @@ async def test_a_write_the_disk_refuses_changes_nothing_and_works_later(home, fa
     large = {"todos": [{"title": "large", "note": "x" * 50_000}] * 15, "requestId": "again"}
     async with running(home) as system:
         await do(system, "create", title="before")
-        connection = await system.near.store.read(lambda database: database.connection)
-        with FAULTS[fault](connection):
+        with FAULTS[fault](writing_connection(system)):
             assert await do(system, "createMany", **large) == "storage"
             assert await titles(system) == ["before"]
         assert (await do(system, "createMany", **large))["ok"]
@@ -80,6 +85,20 @@ async def test_writes_that_wait_together_share_a_commit(home, monkeypatch):
     assert sum(sizes) == 200
     assert len(sizes) < 10
     assert {todo.id for todo in load(home).todos} == {reply["todo"]["id"] for reply in replies}
+
+
+async def test_a_read_does_not_wait_for_a_commit(home, monkeypatch):
+    save(home, todo("a"))
+    began, may_end, write = threading.Event(), threading.Event(), Database._write
+    monkeypatch.setattr(Database, "_write", lambda *given: (write(*given), began.set(), may_end.wait()))
+    async with running(home) as system, trio.open_nursery() as nursery:
+        try:
+            nursery.start_soon(do, system, "pause")
+            await eventually_async(began.is_set)
+            with trio.fail_after(DEADLINE):
+                assert await system.rounds("a") == ()
+        finally:
+            may_end.set()
 
 
 async def test_writes_to_one_row_in_one_moment_do_not_undo_each_other(home):
@@ -125,7 +144,7 @@ async def test_damage_met_while_running_stops_the_service_and_the_next_start_rec
     backups.back_up(file := save(home, todo("a")), date.today())
     with pytest.RaisesGroup(pytest.RaisesExc(Damaged, match="Start again"), flatten_subgroups=True):
         async with running(home) as system:
-            await system.near.store.read(lambda database: database.connection.execute("PRAGMA shrink_memory").close())
+            writing_connection(system).execute("PRAGMA shrink_memory").close()
             file.write_bytes(file.read_bytes()[:4096].ljust(file.stat().st_size, b"\xaa"))
             await do(system, "create", title="t")
     assert [notice.kind for notice in load(home).board.notices] == ["restored"]
