@@ -43,7 +43,7 @@ async def at_once(system, *commands):
 
 
 def writing_connection(system):
-    return system.near.store._database.connection
+    return system.store._database.connection
 
 
 async def titles(system):
