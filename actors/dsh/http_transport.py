@@ -3,10 +3,9 @@
 import json
 import logging
 import math
-import os
 import uuid
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -20,6 +19,8 @@ import trio_websocket
 from dsh_queue.actors.dsh.connections import Connections
 from dsh_queue.actors.dsh.transport import Refused, Socket, Unreachable
 from dsh_queue.actors.dsh.wire import CallAnswer, parse
+from dsh_queue.actors.host.files import write_atomically
+from dsh_queue.actors.host.websocket import open_websocket
 from dsh_queue.actors.rules.record import Json, from_json, record, to_json
 from dsh_queue.actors.rules.refusal import Refusal
 
@@ -74,28 +75,22 @@ class HttpTransport:
     async def connect(self) -> AsyncIterator[Socket]:
         await self._log_in()
         url = httpx.URL(self._link.url).join("api/remote.mux")
-        with _network_errors():
-            stream = await _open_stream(url)
-        # The websocket is never closed politely: a ping that crosses our close frame makes trio-websocket raise a stray
-        # Cancelled into the enclosing nursery. Cancelling its reader and dropping the stream cannot.
-        try:
-            async with trio.open_nursery() as nursery:
-                with _network_errors(), trio.fail_after(HANDSHAKE_SECONDS):
-                    connection = await trio_websocket.wrap_client_stream(
-                        nursery,
-                        stream,
-                        url.netloc.decode(),
-                        url.raw_path.decode(),
-                        extra_headers=[(b"cookie", self._link.cookie.encode())],
-                        # With a full queue the library stops answering pings, and DSH drops a peer that misses two.
-                        message_queue_size=math.inf,  # type: ignore[arg-type]
-                        max_message_size=LARGEST_FRAME,
+        async with AsyncExitStack() as stack:
+            with _network_errors():
+                connection = await stack.enter_async_context(
+                    open_websocket(
+                        str(url),
+                        {"cookie": self._link.cookie},
+                        handshake_seconds=HANDSHAKE_SECONDS,
+                        largest_frame=LARGEST_FRAME,
+                        # With a full buffer the library stops answering pings, and DSH drops a peer that misses two.
+                        frames_buffered=math.inf,
                     )
+                )
+            async with trio.open_nursery() as nursery:
                 nursery.start_soon(self._heartbeat, connection, name="heartbeat")
                 yield _WebSocket(connection)
                 nursery.cancel_scope.cancel()
-        finally:
-            await trio.aclose_forcefully(stream)
 
     async def call(self, endpoint: str, args: Json) -> Any:
         body = {"type": "client-request", "rpcId": str(uuid.uuid4()), "method": endpoint, "payload": {"args": args}}
@@ -141,7 +136,7 @@ class HttpTransport:
     async def _log_in(self) -> None:
         self._require_address()
         self._logged_out = False
-        if self._token:  # a stale token is no loss while the cookie it once bought is good
+        if self._token:  # if the token has expired, the cookie from an earlier login may still work
             response = await self._request(f"?{urlencode({'token': self._token})}")
             if cookie := httpx.Headers(response.headers).get("set-cookie", "").partition(";")[0]:
                 self._link = replace(self._link, cookie=cookie)
@@ -192,12 +187,6 @@ def _network_errors() -> Iterator[None]:
         raise Unreachable(f"DSH does not answer ({type(error).__name__}).") from None
 
 
-async def _open_stream(url: httpx.URL) -> trio.SocketStream | trio.SSLStream[trio.SocketStream]:
-    if url.scheme == "https":
-        return await trio.open_ssl_over_tcp_stream(url.host, url.port or 443, https_compatible=True)
-    return await trio.open_tcp_stream(url.host, url.port or 80)
-
-
 def _web_address(text: str) -> httpx.URL:
     refusal = Refusal("invalid", "DSH's address must look like http://127.0.0.1:3080/?token=...")
     try:
@@ -221,10 +210,7 @@ def _read_link(file: Path) -> SavedLink:
 
 
 def _save_link(file: Path, link: SavedLink) -> None:
-    draft = file.with_suffix(".new")
     try:
-        with open(draft, "w", encoding="utf-8", opener=lambda path, flags: os.open(path, flags, 0o600)) as out:
-            out.write(to_json(link))
-        draft.replace(file)
+        write_atomically(file, to_json(link).encode())
     except OSError as error:
         log.warning("could not save the link to DSH, so the next start will need its address again: %s", error)

@@ -1,19 +1,16 @@
 """Running the user's check command: bounded in time and output, without our secrets, and leaving nothing behind."""
 
 import os
-import re
 import signal
 import subprocess
 from contextlib import suppress
 
 import trio
 
+from dsh_queue.actors.host.environment import without_secrets
 from dsh_queue.actors.rules.rounds import CheckResult
 
 OUTPUT_BYTES = 16_000
-
-# A bare KEY counts only at the end: git refuses to run without the GIT_CONFIG_KEY_0 that GIT_CONFIG_COUNT promises.
-_SECRET_NAME = re.compile(r"^DSH_QUEUE_|^DEEPSEEK_|(API_?KEY|TOKEN|SECRET|PASSWORD)(_|$)|(^|_)KEY$", re.IGNORECASE)
 
 # The first child only waits for our end of a pipe to close, and then kills the group. So even if this service is killed
 # outright, no check goes on working in a directory whose lease has gone.
@@ -30,7 +27,7 @@ async def run_check(command: str, directory: str, limit_ms: int) -> CheckResult:
         process = await trio.lowlevel.open_process(
             ["/bin/sh", "-c", _LAUNCHER, "check", command],
             cwd=directory,
-            env={name: value for name, value in os.environ.items() if not _SECRET_NAME.search(name)},
+            env=without_secrets(os.environ),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

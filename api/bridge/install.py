@@ -12,10 +12,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
+from stat import S_IMODE
 
 from yaml import Node
 
 from dsh_queue.actors.dsh.launch import WHEEL_REPAIR
+from dsh_queue.actors.host.files import OWNER_ONLY, write_atomically
 from dsh_queue.actors.rules.record import Json
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.api.bridge import manifest
@@ -177,15 +179,7 @@ def _write(path: Path, text: str) -> None:
     if path.exists() and path.read_bytes() == text.encode():
         return
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        draft.touch(0o600)
-        draft.write_bytes(text.encode())
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    write_atomically(path, text.encode(), mode=S_IMODE(path.stat().st_mode) if path.exists() else OWNER_ONLY)
 
 
 @contextmanager

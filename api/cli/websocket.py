@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Callable
-from contextlib import suppress
-from urllib.parse import urlsplit
+from contextlib import AsyncExitStack, suppress
 
 import trio
-from trio_websocket import ConnectionClosed, ConnectionRejected, wrap_client_stream
+from trio_websocket import ConnectionClosed, ConnectionRejected
 
+from dsh_queue.actors.host.websocket import open_websocket
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.api.cli.client import Client
 from dsh_queue.api.cli.mirror import Mirror
@@ -47,29 +47,24 @@ async def _follow(client: Client, look: Callable[[Mirror], bool], patience: floa
 
 async def _listen(client: Client, mirror: Mirror, look: Callable[[Mirror], bool]) -> bool:
     """True when `look` has seen enough, and False when the connection is lost."""
-    try:
-        address = client.address
-        url = urlsplit(address.url)
-        stream = await trio.open_tcp_stream(url.hostname or "", url.port or 80)
-    except (Refusal, OSError):
-        return False
-    finished = False
-    # The socket is dropped without a closing handshake, in which trio-websocket can cancel the enclosing nursery.
-    async with stream, trio.open_nursery() as nursery:
-        with suppress(ConnectionClosed, ConnectionRejected, trio.TooSlowError):
-            with trio.fail_after(_HANDSHAKE_SECONDS):
-                socket = await wrap_client_stream(
-                    nursery,
-                    stream,
-                    url.netloc,
-                    f"{url.path}ws",
-                    extra_headers=[(b"Authorization", f"Bearer {address.token}".encode())],
-                    max_message_size=_LARGEST_FRAME,
+    async with AsyncExitStack() as stack:
+        try:
+            url, token = client.address
+            socket = await stack.enter_async_context(
+                open_websocket(
+                    f"{url}ws",
+                    {"Authorization": f"Bearer {token}"},
+                    handshake_seconds=_HANDSHAKE_SECONDS,
+                    largest_frame=_LARGEST_FRAME,
                 )
-            while not finished:
+            )
+        except (Refusal, OSError, ConnectionClosed, ConnectionRejected, trio.TooSlowError):
+            return False
+        with suppress(ConnectionClosed):
+            while True:
                 mirror.frame = None
                 with trio.move_on_after(_TICK_SECONDS):
                     mirror.apply(json.loads(await socket.get_message()))
-                finished = mirror.is_live and look(mirror)
-        nursery.cancel_scope.cancel()
-    return finished
+                if mirror.is_live and look(mirror):
+                    return True
+    return False

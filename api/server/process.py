@@ -30,6 +30,8 @@ def serve(options: ServeOptions) -> int:
         return _fail("--demo runs a DSH of its own, so it cannot be used with --dsh", 2)
     gc.freeze()  # what was imported lives for ever; walking it made each full collection stall the loop
     home = resolve_home(options.home)
+    if options.for_bridge:
+        _drop_incomplete_git_settings()
     try:
         with ExitStack() as stack:
             demo = stack.enter_context(open_demo()) if options.demo else None
@@ -48,6 +50,12 @@ def serve(options: ServeOptions) -> int:
         return _fail(f"stopped by {type(cause).__name__}: {cause} (details are in {home / LOG_FILE})")
     gc.freeze()  # or Python would collect the whole board on its way out
     return 0
+
+
+def _drop_incomplete_git_settings() -> None:
+    """A bridge installed by version 0.1 removes GIT_CONFIG_KEY_0, without which git refuses to run at all."""
+    if "GIT_CONFIG_KEY_0" not in os.environ:
+        os.environ.pop("GIT_CONFIG_COUNT", None)
 
 
 async def _until_stopped(service: Service) -> None:

@@ -17,11 +17,12 @@ import trio
 from quart import Quart
 
 from dsh_queue.actors.dsh.embedded import EmbeddedDsh
+from dsh_queue.actors.host.files import write_atomically
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.system import System, open_system
 from dsh_queue.api.bridge.install import bridge_patch
 from dsh_queue.api.demo import Demo
-from dsh_queue.api.home import LINK_FILE, PREFIX, SERVICE_FILE, TOKEN_FILE, write_private
+from dsh_queue.api.home import LINK_FILE, PREFIX, SERVICE_FILE, TOKEN_FILE
 from dsh_queue.api.http.app import create_app
 from dsh_queue.api.http.context import Context
 from dsh_queue.api.http.guard import Guard
@@ -83,7 +84,7 @@ class Service:
             await system.execute(self._demo.todos)
         app = await trio.to_thread.run_sync(self._create_app, system, token)  # compiling the routes takes 100 ms
         url = _local_url(listener)
-        write_private(self._home / SERVICE_FILE, json.dumps({"url": url, "pid": os.getpid()}))
+        write_atomically(self._home / SERVICE_FILE, json.dumps({"url": url, "pid": os.getpid()}).encode())
         try:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self._provide_dsh, system, name="provide DSH")
@@ -121,7 +122,7 @@ class Service:
                 "invalid", f"the token in {TOKEN_VARIABLE if self._given_token else file} must be plain ASCII"
             )
         if token != kept:
-            write_private(file, token)
+            write_atomically(file, token.encode())
         file.chmod(0o600)
         return token
 

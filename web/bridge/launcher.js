@@ -64,7 +64,8 @@ export class Launcher {
       const logStart = fstatSync(log).size;
       const [program, ...args] = this.#command;
       // Its standard output holds the board's address with the token, and so is not kept.
-      const child = spawn(program, args, { stdio: ["pipe", "ignore", log], env: withoutCredentials(process.env) });
+      // It gets DSH's whole environment: the service itself decides which secrets a check command may see.
+      const child = spawn(program, args, { stdio: ["pipe", "ignore", log] });
       this.#child = child;
       /** @type {string} */
       const ending = await new Promise((resolve, reject) => {
@@ -82,17 +83,6 @@ export class Launcher {
     if (size > LOG_BYTES) renameSync(this.#log, `${this.#log}.old`);
     return openSync(this.#log, "a+", 0o600);
   }
-}
-
-/**
- * The rule DSH applies to the commands it runs itself. A provider's key may go by any name, and the service passes its
- * environment on to check commands.
- * @param {NodeJS.ProcessEnv} env
- */
-function withoutCredentials(env) {
-  const harmless = (/** @type {string} */ name) =>
-    name === "DSH_QUEUE_TOKEN" || !/KEY|PASSWORD|SECRET|TOKEN/i.test(name);
-  return Object.fromEntries(Object.entries(env).filter(([name]) => harmless(name)));
 }
 
 /**

@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Annotated
 
+from rich.padding import Padding
 from rich.text import Text
+from rich.tree import Tree
 from typer import Argument, Option
 
 from dsh_queue.actors.rules.refusal import Refusal
@@ -11,7 +13,7 @@ from dsh_queue.actors.views.diagnosis import ActorView, Diagnosis, DirectoryView
 from dsh_queue.api.cli import options as o
 from dsh_queue.api.cli.client import Client, read_as
 from dsh_queue.api.cli.output import wording
-from dsh_queue.api.cli.output.terminal import block, console, fitted, line, say, say_json, say_unwrapped
+from dsh_queue.api.cli.output.terminal import block, console, line, say, say_json
 
 STUCK_MS = 5_000
 _MOST_SHOWN = 40
@@ -40,7 +42,7 @@ def say_diagnosis(diagnosis: Diagnosis, name: str, most: int | None) -> None:
         raise Refusal("not-found", f"no actor has {name} in its name. A queue has one only while it has todos")
     say(Text("Tasks", "bold"))
     for task in _subtrees(diagnosis.tree, name):
-        say_unwrapped(*_tree_lines(task, "  ", "  ", most))
+        console().print(Padding.indent(_tree(task, most), 2))
     say("", Text("Actors", "bold"))
     for actor in chosen[:most]:
         _say_actor(actor, in_detail=bool(name) or _is_troubled(actor))
@@ -64,25 +66,16 @@ def _subtrees(task: TaskView, name: str) -> Iterator[TaskView]:
             yield from _subtrees(child, name)
 
 
-def _tree_lines(task: TaskView, first: str, rest: str, most: int | None) -> Iterator[Text]:
+def _tree(task: TaskView, most: int | None) -> Tree:
     """A task and everything under it. A task with several nurseries has a branch for each."""
-    head, place = Text.assemble((first, "dim"), line(task.name)), line(task.waiting_at, "dim")
+    tree = Tree(Text("  ").join(filter(None, [line(task.name), line(task.waiting_at, "dim")])), guide_style="dim")
     nurseries = [nursery for nursery in task.nurseries if nursery]
-    if head.cell_len + 2 + place.cell_len <= console().width or not place:
-        yield fitted(Text.assemble(head, "  " if place else "", place), console().width)
-    else:
-        yield fitted(head, console().width)
-        yield fitted(Text.assemble((rest + ("│ " if nurseries else "  "), "dim"), place), console().width)
-    if len(nurseries) == 1:
-        children = nurseries[0]
-    else:
-        children = tuple(TaskView(name="nursery", waiting_at="", nurseries=(nursery,)) for nursery in nurseries)
-    shown = children[:most]
-    if len(shown) < len(children):
-        shown += (TaskView(name=f"… and {len(children) - len(shown):,} more", waiting_at="", nurseries=()),)
-    for child in shown:
-        branch, stem = ("└ ", "  ") if child is shown[-1] else ("├ ", "│ ")
-        yield from _tree_lines(child, rest + branch, rest + stem, most)
+    for nursery in nurseries:
+        branch = tree if len(nurseries) == 1 else tree.add(Text("nursery"))
+        branch.children += (_tree(child, most) for child in nursery[:most])
+        if most is not None and len(nursery) > most:
+            branch.add(Text(f"… and {len(nursery) - most:,} more"))
+    return tree
 
 
 def _say_actor(actor: ActorView, *, in_detail: bool) -> None:

@@ -4,13 +4,13 @@ import json
 import os
 import shlex
 import sys
-import tempfile
 from pathlib import Path
 from typing import Annotated
 
 from rich.text import Text
 from typer import Argument, Option
 
+from dsh_queue.actors.host.files import write_atomically
 from dsh_queue.actors.rules.model import limits
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.todo import directory_of, queue_key_for
@@ -75,22 +75,14 @@ def export(
         sys.stdout.buffer.flush()
         return
     count = len(json.loads(data)["todos"])
-    replace_atomically(target, data)
+    write_export(target, data)
     reply = {"ok": True, "exported": count, "file": str(target)}
     say_result(reply, f"Exported {wording.counted(count, 'todo')} to {file}", as_json=as_json)
 
 
-def replace_atomically(target: Path, data: bytes) -> None:
-    """Whatever happens, `target` is either as it was or complete. Only its owner can read it."""
+def write_export(target: Path, data: bytes) -> None:
     try:
-        with tempfile.TemporaryDirectory(prefix=".dsh-queue-", dir=target.parent) as folder:
-            draft = Path(folder, "board.json")
-            draft.touch(0o600)
-            with draft.open("wb") as stream:
-                stream.write(data)
-                stream.flush()
-                os.fsync(stream.fileno())
-            draft.replace(target)
+        write_atomically(target, data)
     except OSError as error:
         raise Refusal("storage", f"cannot write {target}: {error.strerror}") from None
 
