@@ -33,11 +33,3 @@ def find_service(home: Path) -> ServiceAddress | None:
         return ServiceAddress(url, (home / TOKEN_FILE).read_text("utf-8").strip())
     except (OSError, ValueError, KeyError, TypeError):
         return None
-
-
-def write_private(path: Path, text: str) -> None:
-    """Replace a file in one step with one that only its owner can read."""
-    draft = path.with_name(f"{path.name}.new")
-    draft.touch(0o600)
-    draft.write_text(text, "utf-8")
-    draft.replace(path)

@@ -2,15 +2,17 @@
 
 They are dataclasses that pydantic reads and writes, not `BaseModel`s: a large board holds 100,000 of them, slots take a
 fraction of the memory, and `dataclasses.replace` is type-checked.
+
+pydantic is imported only at first use, because the command line imports records and has to start quickly.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, TypeVar, cast, dataclass_transform
+from typing import TYPE_CHECKING, Any, TypeVar, cast, dataclass_transform
 
-from pydantic import ConfigDict, TypeAdapter, with_config
-from pydantic.alias_generators import to_camel
+if TYPE_CHECKING:
+    from pydantic import ConfigDict, TypeAdapter
 
 T = TypeVar("T")
 
@@ -18,20 +20,34 @@ Json = dict[str, Any]
 Millis = int
 """Epoch milliseconds; 0 means "not set"."""
 
-CAMEL_CASE = ConfigDict(
-    alias_generator=to_camel,
-    validate_by_name=True,
-    serialize_by_alias=True,
-    json_schema_serialization_defaults_required=True,
-)
+
+def _to_camel(name: str) -> str:
+    from pydantic.alias_generators import to_camel
+
+    return to_camel(name)
+
+
+CAMEL_CASE: "ConfigDict" = {
+    "alias_generator": _to_camel,
+    "validate_by_name": True,
+    "serialize_by_alias": True,
+    "json_schema_serialization_defaults_required": True,
+}
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True)
 def record(cls: type[T]) -> type[T]:
-    return with_config(CAMEL_CASE)(dataclass(frozen=True, slots=True, kw_only=True)(cls))
+    cls.__pydantic_config__ = CAMEL_CASE  # type: ignore[attr-defined]
+    return dataclass(frozen=True, slots=True, kw_only=True)(cls)
 
 
-adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
+def _new_adapter(kind: type) -> "TypeAdapter[Any]":
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(kind)
+
+
+adapter: "Callable[[type], TypeAdapter[Any]]" = cache(_new_adapter)
 
 
 def to_json(value: object) -> str:

@@ -1,12 +1,20 @@
 """The `dsh-queue` command. It is a client of the service's HTTP routes, and imports the server only to `serve`."""
 
+import gc
 import io
 import sys
 
-from dsh_queue.api.cli.app import app
-
 
 def main() -> None:
+    # Most commands are over in a tenth of a second, nearly all of it imports, which leave no garbage worth collecting.
+    gc.disable()
+    from dsh_queue.api.cli.app import app
+
+    gc.freeze()
+    gc.enable()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal that cannot show a title still gets its row
-    app(prog_name="dsh-queue")
+    try:
+        app(prog_name="dsh-queue")
+    finally:
+        gc.freeze()  # or Python would walk every object once more on its way out

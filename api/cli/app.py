@@ -1,44 +1,15 @@
-"""The table of commands, and what they share: the default command, and how a refusal ends the program."""
+"""What all commands share: how one is found, the default command, and how a refusal ends the program."""
 
-from collections.abc import Callable
+import inspect
+from importlib import import_module
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
 
 from dsh_queue.actors.rules.refusal import Refusal
-from dsh_queue.api.cli.commands import actors, add, doctor, files, queues, review, serve, show, watch
-from dsh_queue.api.cli.commands import list as list_commands
-from dsh_queue.api.cli.output.terminal import say, say_refusal
+from dsh_queue.api.cli.table_of_commands import COMMANDS
 
-COMMANDS: dict[str, Callable[..., None]] = {
-    "serve": serve.serve,
-    "add": add.add,
-    "list": list_commands.list_todos,
-    "show": show.show,
-    "watch": watch.watch,
-    "open": list_commands.open_board,
-    "accept": review.accept,
-    "send-back": review.send_back,
-    "answer": review.answer,
-    "retry": review.retry,
-    "stop": review.stop,
-    "edit": add.edit,
-    "move": add.move,
-    "rm": review.remove,
-    "clear": queues.clear,
-    "release": queues.release,
-    "pause": queues.pause,
-    "resume": queues.resume,
-    "configure": queues.configure,
-    "import": files.import_file,
-    "export": files.export,
-    "notices": list_commands.notices,
-    "doctor": doctor.doctor,
-    "actors": actors.actors,
-    "install": serve.install,
-    "uninstall": serve.uninstall,
-}
 _OWN_OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-completion")
 
 
@@ -50,47 +21,78 @@ def with_command_first(args: list[str]) -> list[str]:
     home_words = 2 if first == "--home" else 1 if first.startswith("--home=") else 0
     home, rest = args[:home_words], args[home_words:]
     if rest and not rest[0].startswith("-"):
-        return [rest[0], *home, *rest[1:]]
+        name_words = 2 if rest[1:] and not rest[1].startswith("-") and _has_subcommands(rest[0]) else 1
+        return [*rest[:name_words], *home, *rest[name_words:]]
     return ["serve", *args]
 
 
+def load_command(name: str) -> Any:
+    """Import a command, and build its parser. Its docstring, if it has one, follows its summary in its help."""
+    target, summary = _target(name), COMMANDS[name][1]
+    holder = typer.Typer(rich_markup_mode=None, pretty_exceptions_enable=False)
+    if isinstance(target, typer.Typer):
+        holder.add_typer(target, name=name, help=summary)
+    else:
+        holder.command(name, help=f"{summary}\n\n{inspect.getdoc(target) or ''}")(target)
+    return typer.main.get_group(holder).commands[name]
+
+
+def _target(name: str) -> Any:
+    module, _, attribute = COMMANDS[name][0].partition(":")
+    return getattr(import_module(f"dsh_queue.api.cli.commands.{module}"), attribute)
+
+
+def _has_subcommands(name: str) -> bool:
+    return name in COMMANDS and isinstance(_target(name), typer.Typer)
+
+
 class _Commands(TyperGroup):
+    """Holds only each command's name and summary, which is all that help and completion list, until one is chosen."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        for name, (_, summary) in COMMANDS.items():
+            self.add_command(TyperCommand(name, help=summary))
+
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        # While a shell completes a word, no command has to be assumed.
+        # `resilient_parsing` means that a shell is completing a word, and then no default command is wanted.
         return super().parse_args(ctx, args if ctx.resilient_parsing else with_command_first(args))
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if args[0] in COMMANDS:
+            self.add_command(load_command(args[0]))
+        return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: Any) -> Any:
         as_json = "--json" in ctx.args
         try:
             return super().invoke(ctx)
-        except Refusal as refusal:
-            say_refusal(refusal, as_json=as_json)
+        except Refusal as error:
+            refusal = error
         except BrokenPipeError:
             raise  # as in `dsh-queue list | head`: typer ends quietly
         except OSError as error:
-            say_refusal(
-                Refusal("invalid", ": ".join(map(str, filter(None, [error.filename, error.strerror or error])))),
-                as_json=as_json,
-            )
+            refusal = Refusal("invalid", ": ".join(map(str, filter(None, [error.filename, error.strerror or error]))))
+        from dsh_queue.api.cli.output.terminal import say_refusal
+
+        say_refusal(refusal, as_json=as_json)
         raise typer.Exit(1)
 
 
-# Plain help: rich's takes longer to import than everything else here.
+# Help is plain text, because Rich's help formatter is slow to import.
 app = typer.Typer(
     cls=_Commands,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["--help", "-h"]},
 )
-for _name, _command in COMMANDS.items():
-    app.command(_name)(_command)
 
 
 def _say_version(wanted: bool) -> None:
     if wanted:
         from importlib.metadata import version
 
-        say(f"dsh-queue {version('dsh-queue')}")
+        print(f"dsh-queue {version('dsh-queue')}")
         raise typer.Exit
 
 

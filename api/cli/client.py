@@ -3,33 +3,32 @@
 `http.client` starts quickly, reads no proxy variable and follows no redirect, so the token goes nowhere else.
 """
 
+from __future__ import annotations
+
 import json
 import shlex
 from collections.abc import Container, Iterable
 from contextlib import closing
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import TYPE_CHECKING, Protocol, cast
 from urllib.parse import quote, urlencode, urljoin, urlsplit
 
-from dsh_queue.actors.rules.live import DshStatus
-from dsh_queue.actors.rules.record import Json, Millis, adapter, record
+from dsh_queue.actors.rules.record import Json, Millis
 from dsh_queue.actors.rules.refusal import Refusal
-from dsh_queue.actors.views.wire import BoardView, Counts, QueueView, TodoView
+from dsh_queue.api.cli.replies import view
 from dsh_queue.api.home import ServiceAddress, find_service, resolve_home
 
-T = TypeVar("T")
+if TYPE_CHECKING:
+    from dsh_queue.actors.rules.live import DshStatus
+    from dsh_queue.actors.views.wire import BoardView, Counts, QueueView, TodoView
+
 
 _PAGE = 1_000
-_PATIENCE_SECONDS = 30
+_TIMEOUT_SECONDS = 30
 
 
-def read_as(kind: type[T], data: object) -> T:
-    return cast(T, adapter(kind).validate_python(data))
-
-
-@record
-class Summary:
+class Summary(Protocol):
     """The board without its queues and todos."""
 
     now: Millis
@@ -39,6 +38,8 @@ class Summary:
 
 
 class Client:
+    """What it returns as a wire type is a `replies.view` of the JSON, not a real record."""
+
     def __init__(self, home: Path | None) -> None:
         self.home = resolve_home(home)
 
@@ -73,7 +74,7 @@ class Client:
         body: bytes | None = None,
         *,
         content_type: str = "application/json",
-        seconds: float = _PATIENCE_SECONDS,
+        seconds: float = _TIMEOUT_SECONDS,
     ) -> bytes:
         address = self.address
         url = urlsplit(urljoin(address.url, path))
@@ -116,11 +117,11 @@ class Client:
                 return page | {"todos": todos}
 
     def summary(self) -> Summary:
-        return read_as(Summary, self.get("v1/board"))
+        return cast(Summary, view(self.get("v1/board")))
 
     def queues(self, keys: Container[str] | None = None) -> dict[str, QueueView]:
         found = (queue for queue in self.get("v1/queues")["queues"] if keys is None or queue["key"] in keys)
-        return {queue["key"]: read_as(QueueView, queue) for queue in found}
+        return {queue["key"]: view(queue) for queue in found}
 
     def queue(self, key: str) -> QueueView | None:
         return self.queues([key]).get(key)
@@ -142,7 +143,7 @@ class Client:
             raise Refusal(
                 "invalid", f"{found['total']} todos have an id that begins with {prefix}; type more of it{some}"
             )
-        return read_as(TodoView, matches[0])
+        return cast("TodoView", view(matches[0]))
 
     def ids(self, prefixes: Iterable[str]) -> list[str]:
         return list(dict.fromkeys(self.find(prefix).id for prefix in prefixes))

@@ -1,10 +1,16 @@
 """The board as a subscriber knows it: a snapshot, with every update since."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from dsh_queue.actors.rules.record import Json
-from dsh_queue.actors.views.wire import QueueView, SnapshotFrame, TodoView, UpdateFrame
-from dsh_queue.api.cli.client import Summary, read_as
+from dsh_queue.api.cli.client import Summary
+from dsh_queue.api.cli.replies import json_of, view
+
+if TYPE_CHECKING:
+    from dsh_queue.actors.views.wire import QueueView, SnapshotFrame, TodoView, UpdateFrame
 
 
 @dataclass
@@ -19,21 +25,19 @@ class Mirror:
     """The todos in the latest frame."""
 
     def apply(self, data: Json) -> None:
-        frame: SnapshotFrame | UpdateFrame
         if data["type"] == "snapshot":
-            frame = read_as(SnapshotFrame, data)
             self.todos, self.queues = {}, {}
         elif data["type"] == "update":
-            frame = read_as(UpdateFrame, data)
-            for todo_id in frame.removed:
+            for todo_id in data["removed"]:
                 self.todos.pop(todo_id, None)
-            for key in frame.removed_queues:
+            for key in data["removedQueues"]:
                 self.queues.pop(key, None)
         else:
             return
-        self.todos.update((todo.id, todo) for todo in frame.todos)
-        self.queues.update((queue.key, queue) for queue in frame.queues)
-        self.summary = Summary(
-            now=frame.now, stats=frame.stats, dsh=frame.dsh or self.summary.dsh, board=frame.board or self.summary.board
-        )
+        frame: SnapshotFrame | UpdateFrame = view(data)
         self.is_live, self.frame, self.changed = True, data, frame.todos
+        self.todos.update((todo.id, todo) for todo in self.changed)
+        self.queues.update((queue.key, queue) for queue in frame.queues)
+        # An update has null for `dsh` and `board` when they have not changed.
+        changes = {name: data[name] for name in ("now", "stats", "dsh", "board") if data[name] is not None}
+        self.summary = view(json_of(self.summary) | changes)

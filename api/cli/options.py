@@ -5,7 +5,6 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import datetime, time, timedelta
 from pathlib import Path
 from typing import Annotated, BinaryIO
 
@@ -13,13 +12,12 @@ import typer
 from typer import Argument, Option
 
 from dsh_queue.actors.rules.model import limits
-from dsh_queue.actors.rules.record import Json, Millis
+from dsh_queue.actors.rules.record import Json
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.todo import GLOBAL_QUEUE, queue_key_for
+from dsh_queue.api.cli import times
 from dsh_queue.api.cli.client import Client
 from dsh_queue.api.cli.output.wording import short_id
-
-_DELAY = re.compile(r"\+?(?:(?P<days>\d+)d)?(?:(?P<hours>\d+)h)?(?:(?P<minutes>\d+)m)?(?:(?P<seconds>\d+)s)?")
 
 
 def _complete_id(ctx: typer.Context, incomplete: str) -> Iterator[tuple[str, str]]:
@@ -49,16 +47,11 @@ OnlyWorkspace = Annotated[Path | None, Option("--workspace", "-w", metavar="DIR"
 OnlyGlobal = Annotated[bool, Option("--global", "-g", help="Only the global queue.")]
 
 Note = Annotated[str | None, Option("--note", "-n", metavar="TEXT", help='Details for the model; "-" reads stdin.')]
-Check = Annotated[
-    str | None, Option("--check", metavar="COMMAND", help="A shell command that must pass after the turn.")
-]
 After = Annotated[
     list[str] | None,
     Option("--after", metavar="ID", help="Wait until that todo is in review. Repeatable.", autocompletion=_complete_id),
 ]
-NotBefore = Annotated[str | None, Option("--not-before", metavar="WHEN", help="22:30, 2h30m or 2030-01-15T02:30.")]
-Permission = Annotated[str | None, Option("--permission", metavar="NAME", help="A DSH permission, such as read-only.")]
-Preset = Annotated[str | None, Option("--preset", metavar="NAME", help="A DSH agent preset.")]
+NotBefore = Annotated[str | None, Option("--not-before", metavar="WHEN", help=f"{times.EXAMPLES}.")]
 
 
 def given(**fields: object) -> Json:
@@ -95,22 +88,3 @@ def queue_key(workspace: Path | None, is_global: bool) -> str:
     if workspace and is_global:
         raise typer.BadParameter("give --workspace or --global, not both")
     return GLOBAL_QUEUE if is_global else queue_key_for("workspace", real_directory(workspace)) if workspace else ""
-
-
-def moment(typed: str, now: datetime) -> Millis:
-    """A delay from `now`, the next time the clock shows `HH:MM`, or a date and time. Empty is 0, for "none"."""
-    if not typed:
-        return 0
-    try:
-        if (delay := _DELAY.fullmatch(typed)) and any(delay.groups()):
-            # In UTC terms: two hours are two hours on the night the clocks change, too.
-            when = now.astimezone() + timedelta(**{unit: int(count) for unit, count in delay.groupdict("0").items()})
-        elif re.fullmatch(r"\d?\d:\d\d", typed):
-            when = datetime.combine(now, time.fromisoformat(typed.zfill(5)))
-            when += timedelta(days=when <= now)
-        else:
-            when = datetime.fromisoformat(typed)
-        return round(when.timestamp() * 1000)
-    except (ValueError, OverflowError):
-        hint = f"{typed!r} is not a time such as 22:30, 2h30m or 2030-01-15T02:30"
-        raise typer.BadParameter(hint, param_hint="--not-before") from None

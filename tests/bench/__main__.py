@@ -6,7 +6,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from tests.bench import fan_out, real_dsh, scale, size, soak
+from tests.bench import command_line, fan_out, real_dsh, scale, size, soak
 
 BENCHMARKS = {
     "hand-off": real_dsh.hand_off,
@@ -16,6 +16,7 @@ BENCHMARKS = {
     "fan-out": fan_out.fan_out,
     "many": scale.many,
     "soak": soak.soak,
+    "command-line": command_line.command_line,
 }
 
 parser = argparse.ArgumentParser(prog="python -m tests.bench", description=__doc__)

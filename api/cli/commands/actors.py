@@ -11,9 +11,10 @@ from typer import Argument, Option
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.views.diagnosis import ActorView, Diagnosis, DirectoryView, TaskView
 from dsh_queue.api.cli import options as o
-from dsh_queue.api.cli.client import Client, read_as
+from dsh_queue.api.cli.client import Client
 from dsh_queue.api.cli.output import wording
 from dsh_queue.api.cli.output.terminal import block, console, line, say, say_json
+from dsh_queue.api.cli.replies import read_as
 
 STUCK_MS = 5_000
 _MOST_SHOWN = 40
@@ -25,7 +26,6 @@ def actors(
     as_json: o.AsJson = False,
     home: o.Home = None,
 ) -> None:
-    """Show the task tree, the actors and who waits for whom."""
     data = Client(home).get("debug/actors")
     if as_json:
         say_json(data)

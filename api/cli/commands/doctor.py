@@ -13,10 +13,11 @@ from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.views.diagnosis import Diagnosis
 from dsh_queue.actors.views.wire import TodoView
 from dsh_queue.api.cli import options as o
-from dsh_queue.api.cli.client import Client, Summary, read_as
+from dsh_queue.api.cli.client import Client, Summary
 from dsh_queue.api.cli.commands.actors import STUCK_MS
 from dsh_queue.api.cli.output import wording
 from dsh_queue.api.cli.output.terminal import line, say, say_json
+from dsh_queue.api.cli.replies import read_as
 
 Verdict = Literal["ok", "note", "problem"]
 
@@ -36,7 +37,6 @@ def _finding(name: str, verdict: Verdict, detail: str, advice: str = "") -> Find
 
 
 def doctor(as_json: o.AsJson = False, home: o.Home = None) -> None:
-    """Check the service, DSH, the key and the database."""
     findings = list(_examine(Client(home)))
     is_well = all(finding.verdict != "problem" for finding in findings)
     if as_json:

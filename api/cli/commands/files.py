@@ -15,9 +15,10 @@ from dsh_queue.actors.rules.model import limits
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.todo import directory_of, queue_key_for
 from dsh_queue.api.cli import options as o
-from dsh_queue.api.cli.client import Client, read_as
+from dsh_queue.api.cli.client import Client
 from dsh_queue.api.cli.output import wording
 from dsh_queue.api.cli.output.terminal import console, fitted, line, safe_json, say, say_json, say_result, say_unwrapped
+from dsh_queue.api.cli.replies import read_as
 from dsh_queue.api.importing.report import Format, Imported
 
 _LARGE_FILE_SECONDS = 600
@@ -33,7 +34,6 @@ def import_file(
     as_json: o.AsJson = False,
     home: o.Home = None,
 ) -> None:
-    """Add many todos at once, all or none."""
     client = Client(home)
     with sys.stdin.buffer if str(file) == "-" else file.open("rb") as source:
         data = o.read_at_most(source, limits.IMPORT_BYTES)
@@ -59,7 +59,6 @@ def export(
     as_json: o.AsJson = False,
     home: o.Home = None,
 ) -> None:
-    """Write every todo as a board.json."""
     client = Client(home)
     target = Path(os.path.realpath(file))
     to_stdout = str(file) == "-"

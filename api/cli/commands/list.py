@@ -1,19 +1,21 @@
 """Commands that look at the board: list, notices and open."""
 
-import webbrowser
-from typing import Annotated, get_args
+from typing import TYPE_CHECKING, Annotated, get_args
 from urllib.parse import quote
 
 from rich.text import Text
 from typer import Argument, BadParameter, Option
 
 from dsh_queue.actors.rules.todo import Status
-from dsh_queue.actors.views.wire import BoardView, TodoView
 from dsh_queue.api.cli import options as o
-from dsh_queue.api.cli.client import Client, read_as
+from dsh_queue.api.cli.client import Client
 from dsh_queue.api.cli.output import wording
 from dsh_queue.api.cli.output.table import board_lines
 from dsh_queue.api.cli.output.terminal import console, line, say, say_json, say_unwrapped
+from dsh_queue.api.cli.replies import view
+
+if TYPE_CHECKING:
+    from dsh_queue.actors.views.wire import TodoView
 
 _ROWS = 500
 _STATUSES = get_args(Status)
@@ -40,7 +42,6 @@ def list_todos(
     as_json: o.AsJson = False,
     home: o.Home = None,
 ) -> None:
-    """List the todos, and why each one waits."""
     if unknown := [name for name in status or () if name not in _STATUSES]:
         raise BadParameter(f"{unknown[0]!r} is not one of {', '.join(_STATUSES)}", param_hint="--status")
     client = Client(home)
@@ -50,7 +51,7 @@ def list_todos(
         return
     unfinished = {} if everything else {"status": [name for name in _STATUSES if name != "accepted"]}
     found = client.todos(limit or (None if everything else _ROWS), **(unfinished | filters))
-    todos = read_as(list[TodoView], found["todos"])
+    todos: tuple[TodoView, ...] = view(found["todos"])
     summary = client.summary()
 
     queues = client.queues({todo.queue_key for todo in todos})
@@ -72,14 +73,13 @@ def notices(
     as_json: o.AsJson = False,
     home: o.Home = None,
 ) -> None:
-    """Read what an import or a recovery had to report."""
     client = Client(home)
     board = client.get("v1/board")["board"]
     if as_json:
         say_json({"ok": True, "notices": board["notices"]})
     elif not board["notices"]:
         say("There are no notices.")
-    for notice in read_as(BoardView, board).notices:
+    for notice in view(board["notices"]):
         if not as_json:
             say(line(f"{wording.clock(notice.at)}  {notice.message}"))
             say(*map(line, notice.details), indent=2)
@@ -92,11 +92,12 @@ def open_board(
     no_open: Annotated[bool, Option("--no-open", help="Only print the address.")] = False,
     home: o.Home = None,
 ) -> None:
-    """Open the board in a browser, and print its address."""
     client = Client(home)
     client.summary()  # the address on file may be that of a service that was killed
     fragment = f"#todo={quote(client.find(todo_id).id)}" if todo_id else ""
     url = f"{client.address.url}?token={quote(client.address.token, safe='')}{fragment}"
     say_unwrapped(line(url))
     if not no_open:
+        import webbrowser
+
         webbrowser.open(url)

@@ -1,18 +1,22 @@
 """Commands that decide about a todo: accept, send-back, retry, stop, rm and answer."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, BadParameter, Exit, Option
 
-from dsh_queue.actors.rules.live import Need, Question
 from dsh_queue.actors.rules.record import Json
 from dsh_queue.actors.rules.refusal import Refusal
-from dsh_queue.actors.views.wire import TodoView
 from dsh_queue.api.cli import options as o
 from dsh_queue.api.cli.client import Client
 from dsh_queue.api.cli.output import wording
 from dsh_queue.api.cli.output.terminal import say_refusal, say_result
+
+if TYPE_CHECKING:
+    from dsh_queue.actors.rules.live import Need, Question
+    from dsh_queue.actors.views.wire import TodoView
 
 
 def carry_out(client: Client, action: str, prefixes: Sequence[str], done: str, as_json: bool, **fields: object) -> None:
@@ -32,8 +36,14 @@ def carry_out(client: Client, action: str, prefixes: Sequence[str], done: str, a
         raise Exit(1)
 
 
+def wait_for_reply(client: Client, todo_id: str, *, as_json: bool) -> None:
+    from dsh_queue.api.cli.commands.watch import wait_for  # only commands that wait pay for this import
+
+    if not wait_for(client, todo_id, as_json=as_json):
+        raise Exit(1)
+
+
 def accept(ids: o.TodoIds, as_json: o.AsJson = False, home: o.Home = None) -> None:
-    """Accept todos that are in review."""
     carry_out(Client(home), "accept", ids, "Accepted", as_json)
 
 
@@ -43,22 +53,18 @@ def send_back(
     as_json: o.AsJson = False,
     home: o.Home = None,
 ) -> None:
-    """Return a todo to its session with feedback."""
     carry_out(Client(home), "sendBack", [todo_id], "Sent back", as_json, suggestion=o.text_or_stdin(" ".join(feedback)))
 
 
 def retry(ids: o.TodoIds, as_json: o.AsJson = False, home: o.Home = None) -> None:
-    """Queue todos again, in their old places."""
     carry_out(Client(home), "run", ids, "Queued", as_json)
 
 
 def stop(ids: o.TodoIds, as_json: o.AsJson = False, home: o.Home = None) -> None:
-    """Stop running todos."""
     carry_out(Client(home), "stop", ids, "Stopped", as_json)
 
 
 def remove(ids: o.TodoIds, as_json: o.AsJson = False, home: o.Home = None) -> None:
-    """Delete todos, with their history."""
     carry_out(Client(home), "remove", ids, "Removed", as_json)
 
 
@@ -74,7 +80,6 @@ def answer(
     as_json: o.AsJson = False,
     home: o.Home = None,
 ) -> None:
-    """Answer a run's approval or question."""
     if sum([allow, reject, bool(answers)]) != 1:
         raise BadParameter("give --allow, --reject or an answer. `dsh-queue show ID` shows what is asked")
     client = Client(home)

@@ -24,7 +24,6 @@ def serve(
     no_open: Annotated[bool, Option("--no-open", help="Do not open a browser.")] = False,
     for_bridge: Annotated[bool, Option("--for-bridge", hidden=True)] = False,
 ) -> None:
-    """Run the service. This is the default command."""
     from dsh_queue.api import serve as service
 
     options = service.ServeOptions(
@@ -41,14 +40,12 @@ def serve(
 
 
 def install(dsh_home: DshHome = None, home: o.Home = None) -> None:
-    """Put the board inside your own DSH."""
     from dsh_queue.api.bridge import install as bridge
 
     say_unwrapped(*map(block, bridge.install(dsh_home, resolve_home(home))))
 
 
 def uninstall(dsh_home: DshHome = None, home: o.Home = None) -> None:
-    """Take it out of DSH again. The todos stay."""
     from dsh_queue.api.bridge import install as bridge
 
     say_unwrapped(*map(block, bridge.uninstall(dsh_home, resolve_home(home))))

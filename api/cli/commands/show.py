@@ -1,20 +1,26 @@
 """`show`: one todo in full, with its reply and diff."""
 
+from __future__ import annotations
+
 import shlex
 from collections.abc import Iterator
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from rich.text import Text
 from typer import Option
 
-from dsh_queue.actors.rules.live import Need
 from dsh_queue.actors.rules.refusal import Refusal
-from dsh_queue.actors.rules.rounds import CheckResult, Diff, Overlap, Round
-from dsh_queue.actors.views.wire import QueueView, TodoView
 from dsh_queue.api.cli import options as o
-from dsh_queue.api.cli.client import Client, read_as
+from dsh_queue.api.cli.client import Client
 from dsh_queue.api.cli.output import wording
 from dsh_queue.api.cli.output.terminal import block, line, say, say_json, say_unwrapped
+from dsh_queue.api.cli.replies import json_of, view
+from dsh_queue.api.cli.run_options import in_words
+
+if TYPE_CHECKING:
+    from dsh_queue.actors.rules.live import Need
+    from dsh_queue.actors.rules.rounds import CheckResult, Diff, Overlap, Round
+    from dsh_queue.actors.views.wire import QueueView, TodoView
 
 _LINE_STYLES = {"+": "green", "-": "red"}
 _OMITTED = {"binary": "binary file", "too-large": "too large to keep whole", "unavailable": "DSH no longer had it"}
@@ -27,11 +33,10 @@ def show(
     as_json: o.AsJson = False,
     home: o.Home = None,
 ) -> None:
-    """Show a todo with the model's reply and the diff."""
     client = Client(home)
     full_id = client.find(todo_id).id
     data = client.about(full_id) | client.about(full_id, "/rounds") | client.about(full_id, "/overlaps")
-    rounds = read_as(list[Round], data["rounds"])
+    rounds: tuple[Round, ...] = view(data["rounds"])
     chosen = next((round_ for round_ in reversed(rounds) if number in (None, round_.number)), None)
     if chosen is None and number is not None:
         raise Refusal("not-found", f"there is no round {number}; this todo has {wording.counted(len(rounds), 'round')}")
@@ -41,15 +46,16 @@ def show(
         say_json(data)
         return
 
-    todo = read_as(TodoView, data["todo"])
+    todo: TodoView = view(data["todo"])
     _say_todo(todo, client.queue(todo.queue_key) if todo.status == "pending" else None)
     for need in todo.needs:
         say_need(client, todo, need)
     if chosen:
         _say_round(chosen, rounds[-1].number)
     if data["diff"]:
-        say_unwrapped(*diff_lines(read_as(Diff, data["diff"])))
-    for overlap in read_as(list[Overlap], data["overlaps"]):
+        say_unwrapped(*diff_lines(view(data["diff"])))
+    overlaps: tuple[Overlap, ...] = view(data["overlaps"])
+    for overlap in overlaps:
         later = f"{wording.short_id(overlap.todo_id)} ({overlap.title})"
         say("", line(f"Changed again by {later}: {', '.join(overlap.paths)}", "yellow"))
 
@@ -98,9 +104,7 @@ def _say_todo(todo: TodoView, queue: QueueView | None) -> None:
         "directory": line(todo.workspace + (" (global queue)" if todo.queue == "global" else "")),
         "not before": line(wording.clock(todo.not_before) if todo.not_before else ""),
         "after": line(", ".join(map(wording.short_id, todo.after))),
-        "check": block(todo.check),
-        "permission": line(todo.permission),
-        "preset": line(todo.agent_preset),
+        **{flag: block(words) for flag, words in in_words("todo", json_of(todo))},
         "session": line(todo.session_id),
         "waits for": line(", ".join(todo.hold.sessions if todo.hold else ())),
     }
@@ -136,12 +140,13 @@ def _say_round(round_: Round, latest: int) -> None:
 
 
 def _say_check(check: CheckResult) -> None:
-    verdict = "passed" if check.passed else "did not finish" if check.exit_code is None else f"exited {check.exit_code}"
+    passed = check.exit_code == 0
+    verdict = "passed" if passed else "did not finish" if check.exit_code is None else f"exited {check.exit_code}"
     say(
         "",
-        Text.assemble((f"Check {verdict}", "bold green" if check.passed else "bold red"), line(f"  {check.command}")),
+        Text.assemble((f"Check {verdict}", "bold green" if passed else "bold red"), line(f"  {check.command}")),
     )
-    if not check.passed:
+    if not passed:
         say(block(("…" if check.cut else "") + check.output.rstrip()), indent=2)
 
 

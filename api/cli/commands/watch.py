@@ -1,24 +1,29 @@
 """Following the board as it changes: `watch`, and the waiting half of `add --wait`."""
 
+from __future__ import annotations
+
 import heapq
 import math
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from typing import TYPE_CHECKING, cast
 
 from rich.text import Text
 from typer import BadParameter
 
 from dsh_queue.actors.rules.refusal import Refusal
-from dsh_queue.actors.rules.rounds import Round
-from dsh_queue.actors.views.wire import QueueView, TodoView
 from dsh_queue.api.cli import options as o
-from dsh_queue.api.cli.client import Client, read_as
+from dsh_queue.api.cli.client import Client
 from dsh_queue.api.cli.commands.show import say_need
 from dsh_queue.api.cli.mirror import Mirror
 from dsh_queue.api.cli.output import wording
 from dsh_queue.api.cli.output.table import board_lines
 from dsh_queue.api.cli.output.terminal import block, console, fitted, line, say, say_json, say_unwrapped
+from dsh_queue.api.cli.replies import view
+
+if TYPE_CHECKING:
+    from dsh_queue.actors.views.wire import QueueView, TodoView
 
 _RESTART_SECONDS = 60
 _FRAMES_A_SECOND = 5
@@ -29,7 +34,6 @@ _LOST = "The service is not answering; trying again…"
 def watch(
     workspace: o.OnlyWorkspace = None, is_global: o.OnlyGlobal = False, as_json: o.AsJson = False, home: o.Home = None
 ) -> None:
-    """Follow the board live, until Ctrl-C."""
     key = o.queue_key(workspace, is_global)
     if as_json and key:
         raise BadParameter("--json prints the frames of the whole board; leave out --workspace and --global")
@@ -57,7 +61,7 @@ def wait_for(client: Client, todo_id: str, *, as_json: bool) -> bool:
     if as_json:
         say_json(data | {"ok": succeeded})
     else:
-        say(*(block(round_.reply) for round_ in read_as(list[Round], data["rounds"][-1:]) if round_.reply))
+        say(*(block(round_.reply) for round_ in view(data["rounds"][-1:]) if round_.reply))
     return succeeded
 
 
@@ -160,7 +164,7 @@ class _Progress:
     def _fetch(self) -> TodoView:
         """Frames leave out the older accepted todos, as well as those that were deleted."""
         for todo in self._client.todos(1, idPrefix=self._todo_id)["todos"]:
-            return read_as(TodoView, todo)
+            return cast("TodoView", view(todo))
         raise Refusal("unknown-id", f"{wording.short_id(self._todo_id)} was removed")
 
     def _report(self, progress: Text, elapsed: str = "", *, lasting: bool) -> None:

@@ -1,14 +1,19 @@
 """Todos in columns, under their queues. `list` and `watch` both draw this."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 from rich.text import Text
 
 from dsh_queue.actors.rules.record import Millis
-from dsh_queue.actors.views.wire import QueueView, TodoView
 from dsh_queue.api.cli.output import wording
 from dsh_queue.api.cli.output.terminal import fitted, line
+
+if TYPE_CHECKING:
+    from dsh_queue.actors.views.wire import QueueView, TodoView
 
 _STATE_CELLS = len("needs you")
 _GAP = Text("  ")

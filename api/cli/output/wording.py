@@ -1,17 +1,22 @@
 """The board's states in words."""
 
+from __future__ import annotations
+
 import re
 from datetime import datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from dsh_queue.actors.rules.live import Activity, Hold, Need
 from dsh_queue.actors.rules.record import Millis
 from dsh_queue.actors.rules.todo import directory_of
-from dsh_queue.actors.views.wire import Counts, QueueView, TodoView
 from dsh_queue.api.cli.client import Summary
 from dsh_queue.api.cli.output.terminal import line
+
+if TYPE_CHECKING:
+    from dsh_queue.actors.rules.live import Activity, Hold, Need
+    from dsh_queue.actors.views.wire import Counts, QueueView, TodoView
 
 STATE_STYLES = {
     "pending": "",
@@ -78,6 +83,10 @@ def queue_name(queue_key: str) -> str:
     return str("~" / path.relative_to(Path.home()) if path.is_relative_to(Path.home()) else path)
 
 
+def scope(queue_key: str) -> str:
+    return queue_name(queue_key) if queue_key else "the board"
+
+
 def state(todo: TodoView) -> Text:
     word = "needs you" if todo.needs else "parked" if todo.parked and todo.status == "pending" else todo.status
     return Text(word, STATE_STYLES[word])
@@ -108,7 +117,7 @@ def asked(need: Need) -> str:
 def held(hold: Hold) -> str:
     others = ", ".join(map(short_id, hold.todos)) if hold.reason == "after" else ""
     until = f"(until {clock(hold.until)})" if hold.until else ""
-    return " ".join(filter(None, [_HOLDS[hold.reason], others, until]))
+    return " ".join(filter(None, [_HOLDS.get(hold.reason, hold.reason), others, until]))
 
 
 def pause_of(queue: QueueView) -> str:

@@ -24,16 +24,15 @@ def usual_port_taken():
 
 def test_starting_dsh_is_enough_and_either_may_be_killed(model, tmp_path):
     home = tmp_path / "home"
-    dsh = installed_dsh(tmp_path / "dsh", home, model, env={"OTHER_PROVIDER_API_KEY": "k", "EDITOR": "ed"})
+    git_settings = {"GIT_CONFIG_COUNT": 1, "GIT_CONFIG_KEY_0": "user.name", "GIT_CONFIG_VALUE_0": "Ada"}
+    dsh = installed_dsh(tmp_path / "dsh", home, model, env={"OTHER_PROVIDER_API_KEY": "k"} | git_settings)
+    has_settings_and_no_keys = 'test "$(git config user.name)$DEEPSEEK_API_KEY$OTHER_PROVIDER_API_KEY" = Ada'
     # DSH's working directory is somebody's project, whose modules are not the service's.
     (dsh.home / "trio.py").write_text("raise SystemExit('imported from the project')")
     with usual_port_taken(), dsh:
-        todo_id = dsh.create("outlive both @hold outlive-both", tmp_path)
+        todo_id = dsh.create("outlive both @hold outlive-both", tmp_path, check=has_settings_and_no_keys)
         eventually(lambda: model.calls_about("outlive both"))
         first = service_process(home)
-        assert first.environ()["EDITOR"] == "ed"
-        assert not {"DEEPSEEK_API_KEY", "OTHER_PROVIDER_API_KEY"} & set(first.environ())
-
         first.kill()
         use = ToolUse(model, action="list")
         dsh.chat(tmp_path / "dsh", use.prompt)

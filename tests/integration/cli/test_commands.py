@@ -142,12 +142,13 @@ def test_open_prints_an_address_that_logs_in(cli):
     assert cli("open", "--no-open", short_id(todo_id)).stdout == f"{cli.service.login_url}#todo={todo_id}\n"
 
 
-@pytest.mark.parametrize("command", ["--help", "list"])
-def test_the_server_is_not_imported(cli, command):
-    result = cli.in_subprocess(command, PYTHONPROFILEIMPORTTIME="1")
+@pytest.mark.parametrize("command", ["--help", "list", "add quick --parked", "show --help", "accept --help"])
+def test_everyday_commands_import_nothing_slow(cli, command):
+    result = cli.in_subprocess(*command.split(), PYTHONPROFILEIMPORTTIME="1")
     imported = {text.rpartition("|")[2].strip() for text in result.stderr.splitlines()}
     assert (result.returncode, "dsh_queue.api.cli.app" in imported) == (0, True)
-    assert imported.isdisjoint(["quart", "hypercorn", "trio", "httpx", "markdown_it", "dsh_queue.actors.system"])
+    slow = {"pydantic", "quart", "trio", "httpx", "psutil", "markdown_it", "dsh_queue.actors.views.wire"}
+    assert imported & slow == set()
 
 
 def test_proxy_variables_are_ignored_and_any_locale_will_do(cli):

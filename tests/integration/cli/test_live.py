@@ -10,9 +10,9 @@ import psutil
 import pytest
 
 from dsh_queue.actors.views.diagnosis import Diagnosis
-from dsh_queue.api.cli.client import read_as
 from dsh_queue.api.cli.commands.actors import say_diagnosis
 from dsh_queue.api.cli.output import terminal
+from dsh_queue.api.cli.replies import read_as
 from tests.integration.cli.driver import Cli
 from tests.support import Service, eventually
 

@@ -1,14 +1,16 @@
 import socket
+import time
 from datetime import datetime
 
 import pytest
 
 from dsh_queue.actors.rules.live import Option, Question
 from dsh_queue.actors.rules.refusal import Refusal
-from dsh_queue.api.cli.app import COMMANDS, with_command_first
-from dsh_queue.api.cli.commands.files import replace_atomically
+from dsh_queue.api.cli.app import load_command, with_command_first
+from dsh_queue.api.cli.commands.files import write_export
 from dsh_queue.api.cli.commands.review import as_answer
-from dsh_queue.api.cli.options import moment
+from dsh_queue.api.cli.table_of_commands import COMMANDS
+from dsh_queue.api.cli.times import moment
 from tests.integration.cli.driver import Cli
 
 
@@ -18,7 +20,9 @@ def cli(tmp_path):
 
 
 def test_every_command_has_help_and_takes_a_home(cli):
-    assert [name for name in COMMANDS if "--home" not in cli(name, "--help").stdout] == []
+    for name in COMMANDS:
+        for subcommand in getattr(load_command(name), "commands", [""]):
+            assert "--home" in cli(name, *subcommand.split(), "--help").stdout, name
 
 
 @pytest.mark.parametrize(
@@ -95,6 +99,9 @@ def test_install_and_uninstall_reach_the_bridge(cli, tmp_path):
     [
         ("22:30", "2031-01-10T22:30"),
         ("6:00", "2031-01-11T06:00"),
+        ("tomorrow 02:00", "2031-01-11T02:00"),
+        ("Tomorrow at 21:00", "2031-01-11T21:00"),
+        ("today 21:00", "2031-01-10T21:00"),
         ("2h30m", "2031-01-10T22:30"),
         ("+1d", "2031-01-11T20:00"),
         ("2031-03-01 02:30", "2031-03-01T02:30"),
@@ -102,6 +109,33 @@ def test_install_and_uninstall_reach_the_bridge(cli, tmp_path):
 )
 def test_times(typed, meant):
     assert moment(typed, datetime(2031, 1, 10, 20)) == datetime.fromisoformat(meant).timestamp() * 1000
+
+
+@pytest.fixture
+def in_new_york():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", "EST5EDT,M3.2.0,M11.1.0")
+        time.tzset()
+        yield
+    time.tzset()
+
+
+@pytest.mark.usefixtures("in_new_york")
+@pytest.mark.parametrize(
+    ("now", "typed", "meant"),
+    [
+        ("2031-11-02T01:10-04:00", "01:30", "2031-11-02T01:30-04:00"),
+        ("2031-11-02T01:45-04:00", "01:30", "2031-11-02T01:30-05:00"),
+        ("2031-11-02T01:10-05:00", "01:30", "2031-11-02T01:30-05:00"),
+        ("2031-11-02T01:10-05:00", "2031-11-02 01:30", "2031-11-02T01:30-05:00"),
+        ("2031-11-02T01:45-05:00", "01:30", "2031-11-03T01:30-05:00"),
+        ("2031-11-02T01:10-05:00", "10m", "2031-11-02T01:20-05:00"),
+        ("2031-03-09T01:10-05:00", "02:30", "2031-03-09T03:30-04:00"),
+    ],
+)
+def test_times_on_the_nights_that_the_clocks_change(now, typed, meant):
+    local_now = datetime.fromtimestamp(datetime.fromisoformat(now).timestamp())
+    assert moment(typed, local_now) == datetime.fromisoformat(meant).timestamp() * 1000
 
 
 def test_an_answer_names_options_or_is_the_users_own_words():
@@ -117,5 +151,5 @@ def test_an_export_that_fails_leaves_the_old_file_and_no_other(tmp_path, monkeyp
     (target := tmp_path / "out.json").write_text("old")
     monkeypatch.setattr("os.fsync", disk_full)
     with pytest.raises(Refusal, match="No space left"):
-        replace_atomically(target, b"new")
+        write_export(target, b"new")
     assert (list(tmp_path.iterdir()), target.read_text()) == ([target], "old")

@@ -8,10 +8,10 @@ import inspect
 import json
 from importlib import import_module
 
-import typer.main
 from pydantic import BaseModel
 
-from dsh_queue.api.cli.app import app
+from dsh_queue.api.cli.app import load_command
+from dsh_queue.api.cli.table_of_commands import COMMANDS
 from dsh_queue.api.http import openapi
 
 EVERYTHING = None
@@ -73,7 +73,7 @@ def describe_module(name, names):
 
 
 def describe_commands():
-    commands = typer.main.get_command(app).commands
+    commands = {name: load_command(name) for name in COMMANDS}
     return {
         name: {
             "options": sorted(
