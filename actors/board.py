@@ -1,28 +1,31 @@
 """Routes commands and supervises the queues. Each command gets a task, so the board itself never waits for anyone."""
 
-import json
 import logging
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+
+import trio
 
 from dsh_queue.actors import occupancy, queue
 from dsh_queue.actors.dsh.client import Dsh
 from dsh_queue.actors.dsh.transport import Refused, Unreachable
 from dsh_queue.actors.host.context import ServiceContext
 from dsh_queue.actors.queue import Queue
+from dsh_queue.actors.receipts import Receipts
 from dsh_queue.actors.rules import commands as c
 from dsh_queue.actors.rules.handlers.dispatch import decide
 from dsh_queue.actors.rules.handlers.queue_commands import scope_of
-from dsh_queue.actors.rules.model.change import Change, Receipt
 from dsh_queue.actors.rules.record import Json, to_dict
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.scheduling import roster
 from dsh_queue.actors.runtime.actor import Actor, Crashed
-from dsh_queue.actors.runtime.mailbox import Ask, Mailbox, Reply, ask
+from dsh_queue.actors.runtime.mailbox import Ask, Mailbox, ask
 from dsh_queue.actors.store import Committed, Store
 
 log = logging.getLogger(__name__)
+
+COMMANDS_AT_ONCE = 256
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,18 @@ class Board(Actor[Submit | Committed]):
         self._store, self._ledger, self._dsh, self._occupancy = store, store.ledger, dsh, to_occupancy
         self._context, self._make_queue = context, make_queue
         self._to_wake = {*self._ledger.indexes, *self._ledger.runs}
-        self._in_flight: dict[str, Reply[Json]] = {}
+        self._receipts = Receipts(store, context.now)
+        self._room = trio.Semaphore(COMMANDS_AT_ONCE)
+
+    async def submit(self, command: c.Command) -> Json:
+        """The caller waits for room. The board must not, since the store waits for it to take news of each commit."""
+        await self._room.acquire()
+        try:
+            await self.mailbox.send(submitted := Submit(command))
+        except BaseException:
+            self._room.release()
+            raise
+        return await submitted.reply.wait()
 
     def describe(self) -> str:
         board = self._ledger.board
@@ -76,15 +90,15 @@ class Board(Actor[Submit | Committed]):
 
     async def _supervise(self, actor: Queue) -> None:
         await actor.run_supervised()
-        if self.queues[actor.key] is actor:
+        # While its last child tasks were ending, a newer actor may have taken its place, and may have retired too.
+        if self.queues.get(actor.key) is actor:
             del self.queues[actor.key]
 
     async def _execute(self, submitted: Submit) -> None:
         """Runs here and not in the caller's task, so a client that hangs up cannot leave a command half done."""
-        command, reply = submitted.command, submitted.reply
-        first = self._in_flight.setdefault(command.request_id, reply) if command.request_id else reply
+        reply = submitted.reply
         try:
-            reply.give(await (self._once(command) if first is reply else first.wait()))
+            reply.give(await self._receipts.once(submitted.command, self._carry_out))
         except Refusal as refusal:
             reply.fail(refusal)
         except Exception as error:
@@ -92,24 +106,10 @@ class Board(Actor[Submit | Committed]):
                 log.exception("%s failed", submitted.label)
             reply.fail(Refusal("internal", "dsh-queue had an internal error; service.log has the details"))
         finally:
-            if first is reply:
-                self._in_flight.pop(command.request_id, None)
+            self._room.release()
 
-    async def _once(self, command: c.Command) -> Json:
-        store, request_id = self._store, command.request_id
-        if request_id and (earlier := await store.read(lambda database: database.receipt(request_id))):
-            answer: Json = json.loads(earlier)
-            if not answer["ok"]:
-                raise Refusal(answer["code"], answer["error"])
-            return answer
-        try:
-            return to_dict(await self._route(command))
-        except Refusal as refusal:
-            if request_id and not refusal.is_transient:
-                no = json.dumps({"ok": False, "code": refusal.code, "error": refusal.message})
-                with suppress(Refusal):
-                    await store.write(lambda _: Change(receipt=Receipt(request_id, self._context.now(), no)))
-            raise
+    async def _carry_out(self, command: c.Command) -> Json:
+        return to_dict(await self._route(command))
 
     async def _route(self, command: c.Command) -> c.Done:
         context, key = await self._context_for(command), ""
@@ -121,7 +121,7 @@ class Board(Actor[Submit | Committed]):
             return await self._answer(key, command)
         if key:
             return await ask(self._queue(key).mailbox, queue.Execute(command, context))
-        is_bulky = isinstance(command, c.CreateMany | c.Adopt | c.Release)  # these can span any number of queues
+        is_bulky = isinstance(command, c.CreateMany | c.Adopt | c.Release | c.ClearAccepted)  # any number of todos
         return await self._store.decide(lambda ledger: decide(ledger, context, command), is_bulky=is_bulky)
 
     async def _context_for(self, command: c.Command) -> ServiceContext:

@@ -17,7 +17,8 @@ from dsh_queue.actors.runtime.actor import Actor
 from dsh_queue.actors.runtime.mailbox import Ask, Mailbox, ask
 from dsh_queue.actors.store import Committed
 from dsh_queue.actors.views.changes import ChangeTracker
-from dsh_queue.actors.views.snapshot import Snapshot
+from dsh_queue.actors.views.json_pieces import PIECE_CHARACTERS
+from dsh_queue.actors.views.snapshot import Snapshot, Summary
 from dsh_queue.actors.views.wire import TodoView
 
 BACKLOG_FRAMES = 256
@@ -35,7 +36,12 @@ class LiveChanged:
 @dataclass(frozen=True)
 class TakeSnapshot(Ask[Snapshot]):
     subscription: "Subscription | None" = None
-    """If given, it gets every update from this picture on."""
+    """If given, it gets every update after this snapshot."""
+
+
+@dataclass(frozen=True)
+class Summarise(Ask[Summary]):
+    pass
 
 
 @dataclass(frozen=True)
@@ -43,14 +49,14 @@ class ViewTodo(Ask[TodoView]):
     todo_id: str
 
 
-Message = Committed | LiveChanged | DshStatus | TakeSnapshot | ViewTodo
+Message = Committed | LiveChanged | DshStatus | TakeSnapshot | Summarise | ViewTodo
 
 
 class Subscription:
     def __init__(self, feed: Mailbox[Message], *, snapshots_only: bool) -> None:
         self._feed, self._snapshots_only = feed, snapshots_only
         self.is_current = False
-        """False while it is owed a snapshot, and so has no use for updates."""
+        """False until it has taken a snapshot, and again whenever it has missed an update and needs another."""
         self._backlog: deque[str] = deque()
         self._characters = 0
         self._news = trio.lowlevel.ParkingLot()
@@ -60,18 +66,24 @@ class Subscription:
         return self.is_current and not self._snapshots_only
 
     async def next_frame(self) -> str:
-        while self.is_current and not self._backlog:
-            await self._news.park()
-        if self.is_current:
-            self._characters -= len(self._backlog[0])
-            return self._backlog.popleft()
         pieces = []
-        for piece in (await ask(self._feed, TakeSnapshot(self))).snapshot_json():
+        for piece in await self.next_frame_in_pieces():
             pieces.append(piece)
             await trio.lowlevel.checkpoint()
         return "".join(pieces)
 
+    async def next_frame_in_pieces(self) -> Iterator[str]:
+        """Each piece of a snapshot is written only when it is asked for, so a slow reader holds little memory."""
+        while self.is_current and not self._backlog:
+            await self._news.park()
+        if not self.is_current:
+            return (await ask(self._feed, TakeSnapshot(self))).snapshot_json()
+        update = self._backlog.popleft()
+        self._characters -= len(update)
+        return (update[start : start + PIECE_CHARACTERS] for start in range(0, len(update), PIECE_CHARACTERS))
+
     def offer(self, update: str | None) -> None:
+        """None means that the board has changed and no update was written, so the subscriber needs a snapshot."""
         has_room = len(self._backlog) < BACKLOG_FRAMES and self._characters < BACKLOG_CHARACTERS
         if update and has_room and self.wants_updates:
             self._backlog.append(update)
@@ -88,7 +100,7 @@ class Feed(Actor[Message]):
         self._tracker = ChangeTracker(ledger, demo=demo)
         self._machine, self._dsh = machine, dsh
         self._subscriptions: set[Subscription] = set()
-        self._asks: list[TakeSnapshot | ViewTodo] = []
+        self._asks: list[TakeSnapshot | Summarise | ViewTodo] = []
 
     @contextmanager
     def subscribe(self, *, snapshots_only: bool = False) -> Iterator[Subscription]:
@@ -126,6 +138,9 @@ class Feed(Actor[Message]):
             if isinstance(question, ViewTodo):
                 with question.reply.or_fail_with(Refusal):
                     question.reply.give(self._tracker.view(question.todo_id, now))
+                continue
+            if isinstance(question, Summarise):
+                question.reply.give(self._tracker.summary(now))
                 continue
             snapshot = snapshot or self._tracker.snapshot(now, self._dsh.directories)
             question.reply.give(snapshot)

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from dsh_queue.actors import feed, occupancy
@@ -22,12 +23,14 @@ from dsh_queue.actors.run.driver import Run, RunChanged
 from dsh_queue.actors.runtime.actor import Actor
 from dsh_queue.actors.runtime.mailbox import Ask, Mailbox, Signals
 from dsh_queue.actors.runtime.timing import alarm_in
-from dsh_queue.actors.store import Committed, Store
+from dsh_queue.actors.store import Committed, Store, Write
 from dsh_queue.actors.webhook import NeedsYou
 
 log = logging.getLogger(__name__)
 
 DISK_RETRY_MS = 5_000
+EDITS = (c.Patch, c.SetNote, c.Accept, c.SendBack, c.Requeue, c.Remove)
+"""Commands that change one todo, and neither start nor stop a run. Those that arrive together share a commit."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,7 @@ class Queue(Actor[Message]):
         self._context, self._make_run = context, make_run
         self._claim = ClaimClient(key, to_occupancy, self.mailbox, context.new_id)
         self._run: Run | None = None
+        self._edits: list[Write[c.Done]] = []
         self._announced: set[str] = set()
         self._disk_retry_at: Millis = 0
 
@@ -89,7 +93,10 @@ class Queue(Actor[Message]):
 
     async def handle(self, message: Message) -> None:
         match message:
+            case Execute(command, context) if isinstance(command, EDITS):
+                self._edits.append(Write(lambda ledger: decide(ledger, context, command), reply=message.reply))
             case Execute(command, context):
+                await self._save_edits()
                 with message.reply.or_fail_with(Refusal):
                     done = await self._store.decide(lambda ledger: decide(ledger, context, command))
                     self._pass_on_stop()
@@ -103,7 +110,18 @@ class Queue(Actor[Message]):
                 if self._run and isinstance(self._claim.status, SessionStatus):
                     self._run.watch.see(self._claim.status)
 
+    async def _save_edits(self) -> None:
+        """The store answers their senders. The queue waits too, so that it never starts a todo in mid-edit."""
+        if not self._edits:
+            return
+        await self._store.send_together(self._edits)
+        edits, self._edits = self._edits, []
+        for edit in edits:
+            with suppress(Exception):
+                await edit.reply.wait()
+
     async def step(self) -> None:
+        await self._save_edits()
         await self._release_due()
         live = Live() if self.key in self._ledger.runs else await self._start_next()
         if round_ := self._ledger.runs.get(self.key):

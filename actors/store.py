@@ -6,7 +6,7 @@ and still be atomic, and nothing is visible that is not on disk. Rules that are 
 """
 
 import logging
-from collections.abc import Awaitable, Callable, Hashable
+from collections.abc import Awaitable, Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
@@ -26,12 +26,20 @@ T = TypeVar("T")
 
 log = logging.getLogger(__name__)
 
+LARGE_CHANGE = 2_000
+"""Todos. Applying more than this to the ledger would hold up the event loop."""
+
 
 @dataclass(frozen=True)
 class Write(Ask[T]):
     rule: Callable[[Ledger], Decision[T]]
     is_bulky: bool = False
     """Run the rule off the event loop. That is safe because only the store changes the ledger, and it is waiting."""
+
+
+@dataclass(frozen=True)
+class Writes:
+    writes: Sequence[Write[Any]]
 
 
 @dataclass(frozen=True)
@@ -51,18 +59,18 @@ class Committed:
     touched: Touched
 
 
-Message = Write[Any] | DamageFound | Drain
+Message = Write[Any] | Writes | DamageFound | Drain
 Batch = list[tuple[Write[Any], Decision[Any]]]
 
 
 class Store(Actor[Message]):
     def __init__(
-        self, database: Database, contents: Change, machine: Machine, spread: Callable[[Committed], Awaitable[None]]
+        self, database: Database, contents: Change, machine: Machine, announce: Callable[[Committed], Awaitable[None]]
     ) -> None:
         super().__init__("store", capacity=1024)
         self.ledger = Ledger()
         self.ledger.apply(contents, Touched())
-        self._database, self._machine, self._spread = database, machine, spread
+        self._database, self._machine, self._announce = database, machine, announce
         self._waiting: list[Write[Any]] = []
         self._reading = trio.Lock()
 
@@ -72,6 +80,10 @@ class Store(Actor[Message]):
 
     async def write(self, rule: Callable[[Ledger], Change]) -> None:
         await self.decide(lambda ledger: Decision(rule(ledger), None))
+
+    async def send_together(self, writes: Sequence[Write[Any]]) -> None:
+        """They share a commit, unless they change the same rows. Each is answered through its own `reply`."""
+        await self.mailbox.send(Writes(tuple(writes)))
 
     async def read(self, query: Callable[[Database], T]) -> T:
         """Runs in the caller's task on a second connection, so reads and writes do not wait for each other."""
@@ -94,6 +106,8 @@ class Store(Actor[Message]):
         match message:
             case Write():
                 self._waiting.append(message)
+            case Writes(writes):
+                self._waiting += writes
             case Drain():
                 await self.step()
                 message.reply.give(None)
@@ -110,14 +124,18 @@ class Store(Actor[Message]):
         waiting, self._waiting = self._waiting, []
         batch: Batch = []
         taken: set[Hashable] = set()
+
+        def decide(write: Write[Any]) -> tuple[Decision[Any], set[Hashable]]:
+            decision = write.rule(self.ledger)
+            return decision, decision.change.footprint() if len(waiting) > 1 else set()
+
         for write in waiting:
             try:
-                rule = partial(write.rule, self.ledger)
-                decision = await self._machine.in_thread(rule) if write.is_bulky else rule()
+                work = partial(decide, write)
+                decision, footprint = await self._machine.in_thread(work) if write.is_bulky else work()
             except Exception as error:  # a refusal, or a bug in the rule: the sender raises it, not the store
                 write.reply.fail(error)
                 continue
-            footprint = decision.change.footprint() if len(waiting) > 1 else set()
             if decision.change == NO_CHANGE:
                 write.reply.give(decision.result)
             elif taken.isdisjoint(footprint):
@@ -137,8 +155,16 @@ class Store(Actor[Message]):
                 write.reply.fail(Refusal("storage", f"the board could not be saved, so nothing changed: {error}"))
             return
         news = Committed(Touched())
-        for change in changes:
-            self.ledger.apply(change, news.touched)
-        await self._spread(news)  # first, so that whoever gets an answer finds the change in the next snapshot
+        if sum(len(change.todos) + len(change.removed) for change in changes) <= LARGE_CHANGE:
+            _apply(changes, self.ledger, news.touched)
+        else:  # on a copy, so that the other actors never see half of it
+            self.ledger.become(await self._machine.in_thread(lambda: _apply(changes, self.ledger.copy(), news.touched)))
+        await self._announce(news)  # first, so that whoever gets an answer finds the change in the next snapshot
         for write, decision in batch:
             write.reply.give(decision.result)
+
+
+def _apply(changes: Sequence[Change], ledger: Ledger, touched: Touched) -> Ledger:
+    for change in changes:
+        ledger.apply(change, touched)
+    return ledger

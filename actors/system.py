@@ -12,11 +12,11 @@ from typing import Any
 
 import trio
 
-from dsh_queue.actors.board import Board, Submit
+from dsh_queue.actors.board import Board
 from dsh_queue.actors.dsh.client import Dsh
 from dsh_queue.actors.dsh.http_transport import HttpTransport
 from dsh_queue.actors.dsh.transport import Refused, Transport, Unreachable
-from dsh_queue.actors.feed import Feed, Subscription, TakeSnapshot, ViewTodo
+from dsh_queue.actors.feed import Feed, Subscription, Summarise, TakeSnapshot, ViewTodo
 from dsh_queue.actors.host.context import ServiceContext
 from dsh_queue.actors.host.machine import LocalMachine, Machine
 from dsh_queue.actors.link import AddressGiven, Link
@@ -40,7 +40,7 @@ from dsh_queue.actors.storage.opening import DATABASE_FILE, open_board
 from dsh_queue.actors.store import Committed, Store
 from dsh_queue.actors.views.debugging import diagnose
 from dsh_queue.actors.views.diagnosis import Diagnosis
-from dsh_queue.actors.views.snapshot import Snapshot
+from dsh_queue.actors.views.snapshot import Snapshot, Summary
 from dsh_queue.actors.views.wire import TodoView
 from dsh_queue.actors.webhook import Webhook
 
@@ -48,7 +48,7 @@ __all__ = ["Subscription", "System", "open_system"]
 
 log = logging.getLogger(__name__)
 
-BACKUP_LOOK_SECONDS = 3_600
+BACKUP_CHECK_SECONDS = 3_600
 
 
 class System:
@@ -95,7 +95,11 @@ class System:
 
     async def execute(self, command: Command) -> Json:
         """Returns once the change is on disk. Raises `Refusal`."""
-        return await ask(self.board.mailbox, Submit(command))
+        return await self.board.submit(command)
+
+    async def summary(self) -> Summary:
+        """Unlike a snapshot, it costs the same however many todos there are."""
+        return await ask(self.feed.mailbox, Summarise())
 
     async def snapshot(self) -> Snapshot:
         return await ask(self.feed.mailbox, TakeSnapshot())
@@ -185,4 +189,4 @@ async def _keep_backups(system: System, file: Path) -> None:
                 await trio.to_thread.run_sync(back_up, file, date.today(), abandon_on_cancel=True)
         except (OSError, sqlite3.Error) as error:
             log.error("could not back up the board: %s", error)
-        await trio.sleep(BACKUP_LOOK_SECONDS)
+        await trio.sleep(BACKUP_CHECK_SECONDS)

@@ -1,5 +1,7 @@
 """Everything that can be asked of the board. The replies are defined in `replies.py`, and importable from here."""
 
+import hashlib
+import json
 from typing import Annotated, Literal, Self, TypeVar, get_args
 
 from pydantic import (
@@ -40,6 +42,15 @@ class Command(Input):
     @property
     def new_todos(self) -> tuple["NewTodo", ...]:
         return ()
+
+    def fingerprint(self) -> str:
+        """The same for two requests only if they ask for the same thing, whatever the order of their fields."""
+        text = json.dumps([type(self).__name__, self._what_was_asked()], sort_keys=True)
+        return hashlib.sha256(text.encode()).hexdigest()
+
+    def _what_was_asked(self) -> object:
+        # Only the fields that were given, so that a field added by an upgrade does not change older fingerprints.
+        return self.model_dump(mode="json", exclude={"request_id"}, exclude_unset=True)
 
 
 class TodoCommand(Command):
@@ -239,6 +250,11 @@ class Adopt(Command):
     moving_in: bool = False
     """This is the first start: pause each queue that gains pending todos, and set `BoardState.moved_in`."""
     notices: tuple[Notice, ...] = ()
+    source: str = ""
+    """Identifies the file and how it was read. Reading one file twice can give other times, and other `todos`."""
+
+    def _what_was_asked(self) -> object:
+        return self.source or super()._what_was_asked()
 
 
 Model = TypeVar("Model", bound=BaseModel)

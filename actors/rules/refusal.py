@@ -17,6 +17,7 @@ Code = Literal[
     "no-directory",
     "wrong-state",
     "cycle",
+    "reused-request-id",
     "storage",
     "offline",
     "unauthorized",

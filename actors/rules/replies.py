@@ -97,3 +97,5 @@ class SettingsReply(Done):
 class AdoptedReply(Done):
     added: int
     skipped: int
+    skipped_ids: tuple[str, ...] = ()
+    """Those that the board already had."""

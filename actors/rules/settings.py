@@ -62,7 +62,7 @@ class Notice:
     """Something that happened while nobody was looking. It stays on the board until it is dismissed."""
 
     id: str
-    kind: Literal["restored", "damaged", "imported", "import-failed"]
+    kind: Literal["restored", "rolled-back", "damaged", "imported", "import-failed"]
     message: str
     details: tuple[str, ...] = ()
     at: Millis

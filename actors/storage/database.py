@@ -3,10 +3,11 @@
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import astuple
 from operator import attrgetter
 from typing import TypeVar
 
-from dsh_queue.actors.rules.model.change import Change
+from dsh_queue.actors.rules.model.change import Change, Receipt
 from dsh_queue.actors.rules.record import Millis, from_json, to_json
 from dsh_queue.actors.rules.rounds import Diff, Round
 from dsh_queue.actors.rules.settings import BoardState, QueueState
@@ -68,8 +69,10 @@ class Database:
         parts = self._records(Diff, query, todo_id, number)
         return Diff(files=tuple(file for part in parts for file in part.files), cut=any(part.cut for part in parts))
 
-    def receipt(self, request_id: str) -> str | None:
-        return next(iter(self._select("SELECT reply FROM receipts WHERE request_id = ?", request_id)), None)
+    def receipt(self, request_id: str) -> Receipt | None:
+        query = "SELECT request_id, at, reply, fingerprint FROM receipts WHERE request_id = ?"
+        with disk_errors():
+            return next((Receipt(*row) for row in self.connection.execute(query, (request_id,)).fetchall()), None)
 
     def _records(self, kind: type[T], query: str, *values: object) -> list[T]:
         try:
@@ -104,7 +107,7 @@ class Database:
             write("REPLACE INTO diffs VALUES (?, ?, ?, ?)", (*place, to_json(part.diff)))
         if receipt := change.receipt:
             write("DELETE FROM receipts WHERE at < ?", (receipt.at - RECEIPT_MS,))
-            write("REPLACE INTO receipts VALUES (?, ?, ?)", (receipt.request_id, receipt.at, receipt.reply))
+            write("REPLACE INTO receipts VALUES (?, ?, ?, ?)", astuple(receipt))
 
 
 @contextmanager

@@ -34,6 +34,6 @@ def pause_if_rolled_back(database: Database, contents: Change, last_commit: int,
         f"The board has lost its latest {'change' if lost == 1 else f'{lost:,} changes'}: board.db-wal was damaged or "
         "deleted, or board.db is an older copy. Its queues are paused, because some of its todos may have run already."
     )
-    notice = Notice(id=f"rolled-back-{now}", kind="restored", message=message, at=now)
+    notice = Notice(id=f"rolled-back-{now}", kind="rolled-back", message=message, at=now)
     database.commit([paused_with_notice(contents, notice)])
     return database.load()

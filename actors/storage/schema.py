@@ -36,6 +36,7 @@ MIGRATIONS: tuple[str, ...] = (
     """
     CREATE TABLE commits (id INTEGER PRIMARY KEY CHECK (id = 1), number INTEGER NOT NULL);
     INSERT INTO commits VALUES (1, 0);
+    ALTER TABLE receipts ADD COLUMN fingerprint TEXT NOT NULL DEFAULT '';
     """,
 )
 

@@ -10,19 +10,23 @@ from dsh_queue.actors.rules.record import adapter, to_json
 
 T = TypeVar("T")
 
-ROWS_PER_PIECE = 100
+PIECE_CHARACTERS = 64 * 1024
+"""A piece ends with the row that takes it past this."""
 
 
 def json_pieces(head: object, **lists: Iterable[object]) -> Iterator[str]:
     """The JSON of the record `head`, with the fields named in `lists` written last and filled from there."""
     opening = adapter(type(head)).dump_json(head, exclude=set(lists)).decode()
-    yield opening.removesuffix("}")
+    piece = opening.removesuffix("}")
     for name, rows in lists.items():
-        yield f',"{to_camel(name)}":['
-        for index, batch in enumerate(batches(rows, ROWS_PER_PIECE)):
-            yield ("," if index else "") + ",".join(map(to_json, batch))
-        yield "]"
-    yield "}"
+        piece += f',"{to_camel(name)}":['
+        for index, row in enumerate(rows):
+            piece += ("," if index else "") + to_json(row)
+            if len(piece) >= PIECE_CHARACTERS:
+                yield piece
+                piece = ""
+        piece += "]"
+    yield piece + "}"
 
 
 def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:

@@ -81,14 +81,20 @@ def latest_accepted(ledger: Ledger, key: str) -> frozenset[str]:
 
 
 @dataclass(frozen=True)
-class Snapshot:
-    """Shallow copies of frozen rows: quick to take, and safe to read slowly while the board moves on."""
+class Summary:
+    """The board at one revision, without its queues and todos."""
 
     revision: int
     now: Millis
     stats: Counts
     dsh: DshStatus
     board: BoardView
+
+
+@dataclass(frozen=True)
+class Snapshot(Summary):
+    """It shares the ledger's frozen rows, so it is quick to take, and safe to read slowly while the board changes."""
+
     rows: list[Todo]
     queues: Mapping[str, QueueView]
     lives: Mapping[str, Live]

@@ -66,7 +66,7 @@ async def _heartbeats(system: System, handover: Handover, greeting: Hello) -> As
         bridge.saw_another_at = trio.current_time()
     with handover.visit(bridge):
         while True:
-            link = (await system.snapshot()).dsh
+            link = (await system.summary()).dsh
             if handover.claim(bridge, link, trio.current_time()):
                 system.attach(greeting.url, public_url=greeting.public_url)
             yield json.dumps({"role": handover.role(bridge, link), "dshUrl": link.url}) + "\n"

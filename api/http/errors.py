@@ -22,6 +22,7 @@ STATUS: dict[Code, int] = {
     "unknown-need": 404,
     "wrong-state": 409,
     "cycle": 409,
+    "reused-request-id": 409,
     "too-large": 413,
     "internal": 500,
     "offline": 503,
@@ -59,4 +60,4 @@ def answer_errors_in_json(app: Quart) -> None:
     @app.errorhandler(Exception)
     async def bug(error: Exception) -> Response:
         log.error("a request failed", exc_info=error)
-        return refused(Refusal("internal", "the service met an error of its own; service.log has the details"))
+        return refused(Refusal("internal", "dsh-queue had an internal error; service.log has the details"))

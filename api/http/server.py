@@ -20,6 +20,8 @@ from hypercorn.trio.worker_context import WorkerContext
 from hypercorn.typing import ASGIFramework, ConnectionState
 from quart import Quart
 
+from dsh_queue.api.http.fragments import with_fragments
+
 log = logging.getLogger(__name__)
 
 STALL_SECONDS = 60.0
@@ -34,14 +36,14 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 async def serve_http(app: Quart, listener: socket.socket, closing: trio.Event) -> None:
-    """Serve until `closing` is set. Requests in hand then have a moment to finish."""
+    """Serve until `closing` is set. Requests in progress then have a moment to finish."""
     config = Config()
     config.errorlog = logging.getLogger("hypercorn")
     config.include_server_header = False
-    config.keep_alive_timeout = 75  # longer than clients keep theirs, or a request could cross our close
+    config.keep_alive_timeout = 75  # longer than clients keep theirs, so that we never close one as a request sets out
     config.websocket_max_message_size = 64 * 1024  # a subscriber has nothing to say but "ping"
     worker = WorkerContext(max_requests=None)
-    asgi = ASGIWrapper(cast(ASGIFramework, app))
+    asgi = ASGIWrapper(with_fragments(cast(ASGIFramework, app)))
 
     async def speak_http(connection: _Connection, whole: trio.CancelScope) -> None:
         try:

@@ -73,7 +73,9 @@ def adopt(ledger: Ledger, context: RuleContext, command: c.Adopt) -> Decision[c.
         board=replace(board, moved_in=board.moved_in or command.moving_in, notices=board.notices + command.notices),
         changes_dependencies=bool(edges),
     )
-    return Decision(change, c.AdoptedReply(added=len(arrivals), skipped=len(command.todos) - len(arrivals)))
+    known = tuple(todo.id for todo in command.todos if todo.id in ledger.todos)
+    reply = c.AdoptedReply(added=len(arrivals), skipped=len(command.todos) - len(arrivals), skipped_ids=known)
+    return Decision(change, reply)
 
 
 def outcome_unknown(todo: Todo) -> Todo:

@@ -41,5 +41,5 @@ def decide(ledger: Ledger, context: RuleContext, command: c.Command) -> Decision
     decision = RULES[type(command)](ledger, context, command)
     if not command.request_id:
         return decision
-    receipt = Receipt(command.request_id, context.now(), to_json(decision.result))
+    receipt = Receipt(command.request_id, context.now(), to_json(decision.result), command.fingerprint())
     return Decision(replace(decision.change, receipt=receipt), decision.result)

@@ -29,6 +29,8 @@ class Receipt:
     request_id: str
     at: Millis
     reply: str
+    fingerprint: str = ""
+    """Of the command. Receipts saved in format 1 have none, and answer any command with their id."""
 
 
 @dataclass(frozen=True, slots=True)

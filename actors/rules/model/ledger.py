@@ -1,6 +1,7 @@
 """The board as it stands on disk, in memory. Anyone may read it; only the store changes it, after a commit."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass, field
 
 from dsh_queue.actors.rules.model.change import Change
@@ -55,6 +56,17 @@ class Ledger:
     def todos_in(self, key: str) -> Iterator[Todo]:
         """One queue's todos in board order or, for an empty key, all todos in no particular order."""
         return (self.todos[todo_id] for _, todo_id in self.index(key).order) if key else iter(self.todos.values())
+
+    def copy(self) -> "Ledger":
+        """A ledger that can be changed without affecting this one. The rows are frozen, so the two share them."""
+        twin = Ledger()
+        vars(twin).update((name, copy(value)) for name, value in vars(self).items())
+        twin.indexes = {key: index.copy() for key, index in self.indexes.items()}
+        twin._dependents = {todo_id: others.copy() for todo_id, others in self._dependents.items()}
+        return twin
+
+    def become(self, other: "Ledger") -> None:
+        vars(self).update(vars(other))
 
     def apply(self, change: Change, touched: Touched) -> None:
         self._replace({todo.id: todo for todo in change.todos} | dict.fromkeys(change.removed), touched)

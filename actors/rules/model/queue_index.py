@@ -29,6 +29,12 @@ class QueueIndex:
     def is_settled(self) -> bool:
         return len(self.order) == self.counts["accepted"]
 
+    def copy(self) -> "QueueIndex":
+        twin = QueueIndex()
+        for name in self.__slots__:
+            setattr(twin, name, getattr(self, name).copy())
+        return twin
+
     def add(self, todo: Todo, *, waits_for_others: bool) -> None:
         self.counts[todo.status] += 1
         for entries, key in self._places(todo, waits_for_others):

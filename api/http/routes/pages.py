@@ -50,7 +50,7 @@ async def static(name: str) -> Response:
 @blueprint.get(f"{PREFIX}dsh")
 async def to_dsh() -> Response:
     """DSH's own page. The user never started the embedded DSH, so this also logs the browser in to it."""
-    address = urlsplit(context().embedded_login() or (await system().snapshot()).dsh.url)
+    address = urlsplit(context().embedded_login() or (await system().summary()).dsh.url)
     if not address.hostname:
         raise Refusal("offline", "no DSH is attached yet")
     # DSH's cookie is SameSite=Strict: it is sent only if the board and DSH go by the same name.

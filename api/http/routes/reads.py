@@ -27,7 +27,7 @@ async def whole_board(query: r.SessionQuery) -> Response:
 @route("GET", "/v1/board", "getBoard")
 async def board() -> r.BoardReply:
     """Counts, settings and the link to DSH."""
-    seen = await system().snapshot()
+    seen = await system().summary()
     return r.BoardReply(revision=seen.revision, now=seen.now, stats=seen.stats, dsh=seen.dsh, board=seen.board)
 
 

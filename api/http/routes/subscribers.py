@@ -1,11 +1,14 @@
 """The websocket. Each subscriber has its own tasks, so one that is slow keeps only itself waiting."""
 
+from collections.abc import Iterator
+
 import trio
 from quart import Blueprint, websocket
 
 from dsh_queue.actors.rules.record import to_json
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.api.http.context import context, system
+from dsh_queue.api.http.fragments import send_in_fragments
 from dsh_queue.api.http.replies import PongFrame
 
 GOING_AWAY = 1001
@@ -19,22 +22,28 @@ async def subscribe() -> None:
     if mode not in ("update", "snapshot"):
         raise Refusal("invalid", "mode must be update or snapshot")
     await websocket.accept()
+    sending = trio.Lock()  # one message must not begin between the fragments of another
     async with trio.open_nursery() as nursery:  # quart cancels this when the subscriber leaves
-        nursery.start_soon(_send_frames, mode == "snapshot", name="send frames")
-        nursery.start_soon(_answer_pings, name="answer pings")
+        nursery.start_soon(_send_frames, sending, mode == "snapshot", name="send frames")
+        nursery.start_soon(_answer_pings, sending, name="answer pings")
         await context().closing.wait()
         nursery.cancel_scope.cancel()
     await websocket.close(GOING_AWAY)
 
 
-async def _send_frames(snapshots_only: bool) -> None:
+async def _send_frames(sending: trio.Lock, snapshots_only: bool) -> None:
     with system().subscribe(snapshots_only=snapshots_only) as subscription:
         while True:
-            await websocket.send(await subscription.next_frame())
+            await _send_frame(await subscription.next_frame_in_pieces(), sending)
 
 
-async def _answer_pings() -> None:
+async def _send_frame(pieces: Iterator[str], sending: trio.Lock) -> None:
+    async with sending:
+        await send_in_fragments(websocket.scope, pieces)
+
+
+async def _answer_pings(sending: trio.Lock) -> None:
     """Everything else is read and dropped: behind unread messages, quart would never see the disconnect."""
     while True:
         if await websocket.receive() == "ping":
-            await websocket.send(to_json(PongFrame()))
+            await _send_frame(iter([to_json(PongFrame())]), sending)

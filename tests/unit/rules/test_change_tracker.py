@@ -6,7 +6,7 @@ from dsh_queue.actors.rules.live import Activity, DshStatus, Hold, Live
 from dsh_queue.actors.rules.record import from_json, to_dict
 from dsh_queue.actors.rules.scheduling import starting
 from dsh_queue.actors.views.changes import ChangeTracker
-from dsh_queue.actors.views.json_pieces import ROWS_PER_PIECE
+from dsh_queue.actors.views.json_pieces import PIECE_CHARACTERS
 from dsh_queue.actors.views.snapshot import ACCEPTED_SHOWN
 from dsh_queue.actors.views.wire import WholeBoard
 from tests.unit.rules.desk import A, Desk, quick
@@ -98,10 +98,10 @@ def test_a_picture_stands_still_while_the_board_moves_on(desk):
 
 def test_the_whole_board_comes_in_pieces_that_join_into_its_json(desk):
     ids = [desk.add_in("accepted") for _ in range(ACCEPTED_SHOWN + 1)] + [desk.add_in("running")]
-    ids += [desk.add('],"todos":[]}') for _ in range(2 * ROWS_PER_PIECE)]
+    ids += [desk.add('],"todos":[]}') for _ in range(200)]
     snapshot = Subscriber(desk).published.snapshot(NOW, ["/known-to-dsh"])
     pieces = list(snapshot.whole_board_json(desk.ledger.runs[A].session_id))
     board = from_json(WholeBoard, "".join(pieces))
     assert [todo.id for todo in board.todos] == ids
     assert (board.session_todo.status, board.workspace_options) == ("running", ("/a", "/known-to-dsh"))
-    assert max(piece.count('"queueKey"') for piece in pieces) == ROWS_PER_PIECE
+    assert len(pieces) > 1 and max(map(len, pieces)) < 1.1 * PIECE_CHARACTERS

@@ -56,11 +56,11 @@ def test_a_round_that_cannot_be_read_fails_only_its_reader(database):
 
 
 def test_a_receipt_is_kept_for_seven_days(database):
-    first = Receipt("first", 1, "{}")
+    first = Receipt("first", 1, "{}", "fingerprint")
     database.commit([Change(receipt=first), Change(receipt=replace(first, request_id="second", at=1 + RECEIPT_MS))])
-    assert database.receipt("first") == "{}"
+    assert database.receipt("first") == first
     database.commit([Change(receipt=replace(first, request_id="third", at=2 + RECEIPT_MS))])
-    assert (database.receipt("first"), database.receipt("second")) == (None, "{}")
+    assert (database.receipt("first"), database.receipt("second").reply) == (None, "{}")
 
 
 class SavingDesk(Desk):

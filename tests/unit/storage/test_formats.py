@@ -67,7 +67,7 @@ def test_a_released_format_opens_whole(home, version):
             "rounds": database.rounds("todo-full"),
             "diffs": [database.diff("todo-full", 1)],
         }
-        assert database.receipt(request_id) == reply
+        assert database.receipt(request_id).reply == reply
     assert all(stored.values())
     assert_keeps({table: list(map(to_dict, rows)) for table, rows in read.items()}, stored)
 

@@ -3,10 +3,12 @@
 import threading
 from contextlib import contextmanager
 from datetime import date
+from functools import partial
 
 import pytest
 import trio
 
+from dsh_queue.actors import board, store
 from dsh_queue.actors.rules.handlers.actions import parse_command
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.storage import backups
@@ -16,6 +18,7 @@ from dsh_queue.actors.system import open_system
 from tests.support import eventually_async
 from tests.support.waiting import DEADLINE
 from tests.unit.storage.boards import load, no_file_may_pass, save, todo
+from tests.unit.storage.test_formats import board_of_version
 
 
 def running(home):
@@ -87,6 +90,44 @@ async def test_writes_that_wait_together_share_a_commit(home, monkeypatch):
     assert {todo.id for todo in load(home).todos} == {reply["todo"]["id"] for reply in replies}
 
 
+async def test_edits_in_one_queue_share_a_commit_too(home, monkeypatch):
+    save(home, *(todo(str(number), position=number) for number in range(100)))
+    sizes, commit = [], Database.commit
+    monkeypatch.setattr(Database, "commit", lambda self, changes: (sizes.append(len(changes)), commit(self, changes)))
+    async with running(home) as system:
+        edits = [("patch", {"id": str(number), "title": "edited"}) for number in range(100)]
+        replies = await at_once(system, *edits, ("patch", {"id": "0", "note": "too"}), ("accept", {"id": "1"}))
+    assert (sum(sizes), replies[-1]) == (101, "wrong-state")
+    assert len(sizes) < 10
+    assert [(todo.title, todo.note) for todo in load(home).todos] == [("edited", "too")] + [("edited", "")] * 99
+
+
+async def test_commands_past_the_bound_wait_their_turn_and_one_that_gives_up_leaves_no_gap(home, monkeypatch):
+    monkeypatch.setattr(board, "COMMANDS_AT_ONCE", 5)
+    sizes, commit = [], Database.commit
+    monkeypatch.setattr(Database, "commit", lambda self, changes: (sizes.append(len(changes)), commit(self, changes)))
+    async with running(home) as system:
+        for _ in range(10):
+            with trio.move_on_after(0.0005):
+                await at_once(system, *[("create", {"title": "abandoned"})] * 10)
+        with trio.fail_after(DEADLINE):
+            replies = await at_once(system, *[("create", {"title": "t"})] * 50)
+    assert all(reply["ok"] for reply in replies)
+    assert max(sizes) <= 5
+
+
+async def test_a_large_change_is_seen_whole_or_not_at_all(home, monkeypatch):
+    monkeypatch.setattr(store, "LARGE_CHANGE", 10)
+    seen = set()
+    async with running(home) as system, trio.open_nursery() as nursery:
+        nursery.start_soon(partial(do, system, "createMany", todos=[{"title": "t", "queue": "global"}] * 5_000))
+        while nursery.child_tasks:
+            ledger = system.ledger
+            seen.add((len(ledger.todos), len(ledger.index("global").order), ledger.counts["pending"]))
+            await trio.lowlevel.checkpoint()
+    assert seen == {(0, 0, 0), (5_000, 5_000, 5_000)}
+
+
 async def test_a_read_does_not_wait_for_a_commit(home, monkeypatch):
     save(home, todo("a"))
     began, may_end, write = threading.Event(), threading.Event(), Database._write
@@ -125,6 +166,27 @@ async def test_a_repeated_request_gets_its_first_answer_even_after_a_restart(hom
     async with running(home) as system:
         assert await at_once(system, create, refused) == [first, refusal]
         assert await titles(system) == ["once"]
+
+
+async def test_a_request_id_answers_only_for_the_request_that_first_used_it(home):
+    create = "create", {"title": "first", "note": "n", "requestId": 1}
+    async with running(home) as system:
+        first = await do(system, create[0], **create[1])
+        others = ("pause", {"requestId": 1}), ("create", {"title": "second", "requestId": 1})
+        reordered = "create", {"requestId": "1", "note": "n", "title": "first"}
+        assert await at_once(system, *others, reordered) == ["reused-request-id", "reused-request-id", first]
+        racing = await at_once(system, ("pause", {"requestId": 2}), ("resume", {"requestId": 2}))
+        assert racing.count("reused-request-id") == 1
+        assert await do(system, "accept", id="nobody", requestId=3) == "unknown-id"
+        assert await do(system, "create", title="third", requestId=3) == "reused-request-id"
+        assert await titles(system) == ["first"]
+
+
+async def test_a_receipt_from_format_1_still_answers_a_repeat(home):
+    board_of_version(home, 1)
+    async with running(home) as system:
+        assert await do(system, "remove", id="todo-pending", requestId="request-1") == {"ok": True}
+        assert "pending" in await titles(system)
 
 
 async def test_new_todos_go_last_after_a_restart(home):

@@ -17,6 +17,7 @@ const refusal: Record<FailureCode, string> = {
   "no-directory": "That directory doesn’t exist.",
   "wrong-state": "The todo has moved on, so that no longer applies.",
   cycle: "Those todos would wait for each other for ever.",
+  "reused-request-id": "That request’s id was already used for another. Try again.",
   storage: "It couldn’t be saved, so nothing changed.",
   offline: "DSH or the service is offline. Try again when it’s back.",
   unauthorized: "You’re signed out. Run “dsh-queue open” to sign in again.",
@@ -285,11 +286,15 @@ export const en = {
   notices: {
     restored: [
       "A backup was restored",
-      "The database was damaged. Recent changes may be missing, so queues are paused.",
+      "The database was damaged or missing. Recent changes may be missing, so queues are paused.",
+    ],
+    "rolled-back": [
+      "The latest changes were lost",
+      "Some todos may have run already, so queues are paused. Look before you resume them.",
     ],
     damaged: [
-      "The database was damaged",
-      "No backup could be used, so the board started empty. The old file was kept.",
+      "The database was damaged or missing",
+      "No backup could be used, so the board started empty. What was left of it was kept.",
     ],
     imported: ["Your old board was imported", "Queues with waiting todos stay paused until you resume them."],
     "import-failed": ["Your old board couldn’t be imported", "Its file was left as it was."],
