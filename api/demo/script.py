@@ -8,6 +8,7 @@ from dsh_queue.api.demo.scripted_model import Answer, Call, Say, UseTool
 
 THINKING_SECONDS = 1.2
 """Slow enough to watch."""
+WORD_SECONDS = 0.04
 
 
 def play(call: Call) -> Answer:
@@ -15,7 +16,11 @@ def play(call: Call) -> Answer:
     if call.results and call.results[-1].startswith("Error"):
         return Say(f"I stopped, perhaps because this was done before. The tool said:\n\n    {call.results[-1]}")
     steps, reply = _plan(call)
-    return steps[len(call.results)] if len(call.results) < len(steps) else Say(reply)
+    return (
+        steps[len(call.results)]
+        if len(call.results) < len(steps)
+        else Say(reply, pace=lambda _: time.sleep(WORD_SECONDS))
+    )
 
 
 def _plan(call: Call) -> tuple[tuple[UseTool, ...], str]:

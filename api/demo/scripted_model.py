@@ -6,10 +6,11 @@ By default it obeys directives in the newest prompt, from left to right:
     @hold NAME               wait until `release("NAME")` has been called
     @tool NAME {"a": 1}      call a tool; the directives after it apply once its result is back
     @fail 401                answer with that HTTP status
+    @stream NAME             send the reply word by word, and its last word only after `release("NAME")`
     @say "Text"              end the turn with this JSON string
     @truncate                end the turn at the token cap
 
-Without one of the last three, the turn ends with the last tool's result, or with "OK".
+Without `@fail`, `@say` or `@truncate`, the turn ends with the last tool's result, or with "OK".
 
 It runs on threads, outside any event loop, so that it outlives a service that is killed and restarted beside it.
 """
@@ -20,16 +21,17 @@ import socketserver
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from http.server import BaseHTTPRequestHandler
 from typing import Any, Self
 
 from dsh_queue.actors.rules.record import Json
 
 DIRECTIVE = re.compile(
-    r"@(?:sleep (?P<sleep>\d+(?:\.\d+)?)|hold (?P<hold>[\w-]+)|fail (?P<fail>\d{3})"
+    r"@(?:sleep (?P<sleep>\d+(?:\.\d+)?)|hold (?P<hold>[\w-]+)|stream (?P<stream>[\w-]+)|fail (?P<fail>\d{3})"
     r'|tool (?P<tool>\S+) (?=\{)|(?P<say>say) (?=")|(?P<truncate>truncate)\b)'
 )
 # DSH speaks in the user's role too. Its own remarks open with one of these.
@@ -54,6 +56,10 @@ class Call:
     """Every prompt of the session, oldest first."""
     tools: list[str]
     system: str
+    model: str
+    effort: str
+    images: list[str]
+    """Every image of the session, in base64."""
     start: float
     end: float | None = None
 
@@ -62,6 +68,8 @@ class Call:
 class Say:
     text: str
     stop_reason: str = "end_turn"
+    pace: Callable[[int], object] | None = None
+    """Makes the text go word by word. It is called before each word, with the number of words that come after it."""
 
 
 @dataclass(frozen=True)
@@ -118,8 +126,12 @@ class ScriptedModel(socketserver.ThreadingTCPServer):
     def _gate(self, name: str) -> threading.Event:
         return self._gates.setdefault(name, threading.Event())
 
+    def _hold_last_word(self, gate: str, words_left: int) -> None:
+        if not words_left:
+            self._gate(gate).wait()
+
     def _obey_directives(self, call: Call) -> Answer:
-        tools_to_pass = len(call.results)
+        tools_to_pass, pace = len(call.results), None
         for kind, word, value in directives(call.text):
             if tools_to_pass:
                 tools_to_pass -= kind == "tool"
@@ -129,12 +141,14 @@ class ScriptedModel(socketserver.ThreadingTCPServer):
                     time.sleep(float(word))
                 case "hold":
                     self._gate(word).wait()
+                case "stream":
+                    pace = partial(self._hold_last_word, word)
                 case "tool":
                     return UseTool(word, value)
                 case "fail":
                     return Fail(int(word))
                 case "say":
-                    return Say(value)
+                    return Say(value, pace=pace)
                 case "truncate":
                     return Say("This reply stops in the mid", "max_tokens")
         return Say(f"Tool said: {call.results[-1]}" if call.results else "OK")
@@ -161,10 +175,13 @@ def _text_of(content: str | list[Json]) -> str:
 def _read_call(request: Json) -> Call:
     prompts: list[str] = []
     results: list[str] = []
+    images: list[str] = []
     from_user = (message for message in request["messages"] if message["role"] == "user")
     for block in (block for message in from_user for block in _blocks(message["content"])):
         if block["type"] == "tool_result":
             results.append(_text_of(block.get("content", "")))
+        elif block["type"] == "image":
+            images.append(block["source"]["data"])
         elif block["type"] == "text" and not block["text"].startswith(NOT_A_PROMPT):
             prompts.append(block["text"])
             results.clear()
@@ -174,51 +191,71 @@ def _read_call(request: Json) -> Call:
         prompts=prompts,
         tools=[tool["name"] for tool in request.get("tools", [])],
         system=_text_of(request.get("system", "")),
+        model=request.get("model", ""),
+        effort=request.get("output_config", {}).get("effort", ""),
+        images=images,
         start=time.time(),
     )
 
 
-def _event_stream(answer: Say | UseTool) -> str:
+def _event_stream(answer: Say | UseTool) -> Iterator[str]:
     """The answer as server-sent events of the Messages protocol."""
     opening: Json
     if isinstance(answer, Say):
         opening, stop_reason = {"type": "text", "text": ""}, answer.stop_reason
-        content = {"type": "text_delta", "text": answer.text}
     else:
         opening = {"type": "tool_use", "id": f"call_{uuid.uuid4().hex}", "name": answer.name, "input": {}}
-        content, stop_reason = {"type": "input_json_delta", "partial_json": json.dumps(answer.arguments)}, "tool_use"
+        stop_reason = "tool_use"
     usage = {"input_tokens": 100, "output_tokens": 10}
     header = {"id": uuid.uuid4().hex, "type": "message", "role": "assistant", "model": "scripted"}
-    events: dict[str, Json] = {
-        "message_start": {"message": header | {"content": [], "usage": usage}},
-        "content_block_start": {"index": 0, "content_block": opening},
-        "content_block_delta": {"index": 0, "delta": content},
-        "content_block_stop": {"index": 0},
-        "message_delta": {"delta": {"stop_reason": stop_reason}, "usage": usage},
-        "message_stop": {},
-    }
-    return "".join(f"event: {name}\ndata: {json.dumps({'type': name} | data)}\n\n" for name, data in events.items())
+    yield _event("message_start", message=header | {"content": [], "usage": usage})
+    yield _event("content_block_start", index=0, content_block=opening)
+    for delta in _deltas(answer):
+        yield _event("content_block_delta", index=0, delta=delta)
+    yield _event("content_block_stop", index=0)
+    yield _event("message_delta", delta={"stop_reason": stop_reason}, usage=usage)
+    yield _event("message_stop")
+
+
+def _deltas(answer: Say | UseTool) -> Iterator[Json]:
+    if isinstance(answer, UseTool):
+        yield {"type": "input_json_delta", "partial_json": json.dumps(answer.arguments)}
+        return
+    pieces = re.split(r"(?= )", answer.text) if answer.pace else [answer.text]
+    for number, piece in enumerate(pieces, 1):
+        if answer.pace:
+            answer.pace(len(pieces) - number)
+        yield {"type": "text_delta", "text": piece}
+
+
+def _event(name: str, **data: object) -> str:
+    return f"event: {name}\ndata: {json.dumps({'type': name} | data)}\n\n"
 
 
 class _Handler(BaseHTTPRequestHandler):
     server: ScriptedModel
+    disable_nagle_algorithm = True
 
     def handle(self) -> None:
         with suppress(ConnectionError):  # DSH hangs up when a turn is cancelled
             super().handle()
 
     def do_POST(self) -> None:
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        answer = self.server.answer(_read_call(request))
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        if not self.path.endswith("/messages"):  # DSH tries to upload an image first, and then sends it inline
+            self._reply(404, "application/json", ["{}"])
+            return
+        answer = self.server.answer(_read_call(json.loads(body)))
         if isinstance(answer, Fail):
             problem = {"type": "api_error", "message": f"scripted failure {answer.status}"}
-            self._reply(answer.status, "application/json", json.dumps({"type": "error", "error": problem}))
+            self._reply(answer.status, "application/json", [json.dumps({"type": "error", "error": problem})])
         else:
             self._reply(200, "text/event-stream", _event_stream(answer))
 
-    def _reply(self, status: int, content_type: str, ascii_body: str) -> None:
+    def _reply(self, status: int, content_type: str, pieces: Iterable[str]) -> None:
+        """The body ends when the connection closes."""
         self.send_response_only(status)
         self.send_header("Content-Type", content_type)
-        self.send_header("Content-Length", str(len(ascii_body)))
         self.end_headers()
-        self.wfile.write(ascii_body.encode())
+        for piece in pieces:
+            self.wfile.write(piece.encode())
