@@ -10,7 +10,7 @@ import { Sheet } from "../ui/Dialog";
 import { isComposing } from "../ui/keys";
 import type { Status, Todo } from "../wire/types";
 import { t } from "../words";
-import type { Words } from "../words/en";
+import type { Words } from "../words/all";
 
 /** The open todo or else the one under the cursor, but never one that the user cannot see. */
 function target(): Todo | undefined {

@@ -1,10 +1,9 @@
 import { language } from "../state/appearance";
 import { Failure } from "../wire/http";
-import { en, type Words } from "./en";
-import { zh } from "./zh";
+import { type Words, words } from "./all";
 
 /** The words of the current language. A component that calls this follows a change of language. */
-export const t = (): Words => (language.value === "zh" ? zh : en);
+export const t = (): Words => words[language.value];
 
 /** For codes that a newer service may add to. */
 export const lookUp = (table: Record<string, string>, code: string) =>

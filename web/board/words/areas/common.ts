@@ -1,0 +1,48 @@
+import { count, digits } from "../counting";
+
+export const en = {
+  boardName: "TODO board",
+  board: "Board",
+  needsYou: "Needs you",
+  search: "Search",
+  more: "More",
+  close: "Close",
+  cancel: "Cancel",
+  save: "Save",
+  totals: "Totals",
+  units: { hour: "h", minute: "m", second: "s" },
+  todoCount: (n: number) => count(n, "todo"),
+  status: { running: "Running", review: "In review", pending: "Queued", failed: "Failed", accepted: "Accepted" },
+  reasons: { approval: "Approvals", question: "Questions", review: "Reviews", failed: "Failures" },
+  asks: {
+    approval: "Needs your approval",
+    question: "Needs your answer",
+    review: "Ready for review",
+    failed: "Failed",
+  },
+  allClear: "Nothing needs you",
+  allClearHint: "Approvals, questions, reviews and failures from every queue appear here.",
+  noMatches: "Nothing matches",
+  noMatchesHint: "Search looks in titles, notes and paths.",
+};
+
+export const zh: typeof en = {
+  boardName: "TODO 板",
+  board: "看板",
+  needsYou: "待你处理",
+  search: "搜索",
+  more: "更多",
+  close: "关闭",
+  cancel: "取消",
+  save: "保存",
+  totals: "总计",
+  units: { hour: " 小时", minute: " 分", second: " 秒" },
+  todoCount: (count) => `${digits(count)} 项待办`,
+  status: { running: "运行中", review: "待验收", pending: "待运行", failed: "异常", accepted: "已验收" },
+  reasons: { approval: "待批准", question: "待回答", review: "待验收", failed: "异常" },
+  asks: { approval: "需要你批准", question: "需要你回答", review: "可以验收了", failed: "运行异常" },
+  allClear: "没有需要你处理的事",
+  allClearHint: "所有队列的批准请求、提问、验收和异常都会汇总到这里。",
+  noMatches: "没有匹配的结果",
+  noMatchesHint: "搜索范围是标题、备注和路径。",
+};
