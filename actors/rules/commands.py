@@ -80,6 +80,10 @@ class NewTodo(TodoOptions):
     # The original plugin reads anything but "global" as "workspace", and scripts written for it may rely on that.
     queue: Annotated[QueueKind, BeforeValidator(lambda kind: kind if kind == "global" else "workspace")] = "workspace"
     session_id: f.Name = ""
+    source: f.PathText = ""
+    import_key: f.Name = ""
+    after_new: Annotated[tuple[f.Count, ...], FailFast(), f.at_most(limits.AFTER), f.null_is(())] = ()
+    """Like `after`, for todos that are added by the same `createMany`: their places in its list, counted from 0."""
 
 
 class Create(Command, NewTodo):
@@ -94,6 +98,8 @@ class CreateMany(Command):
     """Add several todos, all or none."""
 
     todos: Annotated[tuple[NewTodo, ...], FailFast(), f.at_most(limits.TODOS_AT_ONCE)]
+    new_only: f.Flag = False
+    """Leave out each todo whose `importKey` a todo in the same directory already has."""
 
     @property
     def new_todos(self) -> tuple[NewTodo, ...]:

@@ -45,6 +45,7 @@ class TodoFields(RunOptions):
     parked: bool
     not_before: Millis
     after: tuple[str, ...]
+    source: str = ""
 
 
 @record
@@ -57,6 +58,7 @@ class SavedTodo(TodoFields):
     scheduled: bool
     feedback_answered: int | None
     server_faults: int
+    import_key: str
 
     @property
     def queue_key(self) -> str:

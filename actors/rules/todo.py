@@ -78,6 +78,10 @@ class Todo(RunOptions):
     scheduled: bool = False
     """`not_before` was still in the future when the queue last checked."""
     after: tuple[str, ...] = ()
+    source: str = ""
+    """The place in a plan, or the issue, that it was imported from."""
+    import_key: str = ""
+    """Identifies that item of the plan, so that a later import into the same directory can tell that it is a repeat."""
     feedback_answered: int | None = None
     """How many pieces of feedback the session has dealt with. None if it has not finished the todo as now worded."""
     server_faults: int = 0

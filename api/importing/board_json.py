@@ -18,7 +18,8 @@ from dsh_queue.actors.rules.record import Json, Millis, to_dict
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.todo import Todo
 from dsh_queue.api.importing.board_rows import USER_ONLY_FIELDS, RowReader, marked_faulty
-from dsh_queue.api.importing.listing import excerpt
+from dsh_queue.api.importing.json_plans import parse_json
+from dsh_queue.api.importing.listing import FORMATS_READ, excerpt
 
 FILE_NAME = "board.json"
 VERSION = 1
@@ -70,7 +71,12 @@ def read_board(text: str, *, now: Millis, locate: Callable[[str], str]) -> Board
             row_numbers[todo.id] = number
     for place, todo in _with_sound_links(todos):
         if todo.error != todos[place].error:
-            remarks.append((row_numbers[todo.id], f"row {row_numbers[todo.id]}: waits on a circle of todos"))
+            remarks.append(
+                (
+                    row_numbers[todo.id],
+                    f"row {row_numbers[todo.id]}: waits for todos that wait for each other",
+                )
+            )
         todos[place] = todo
     # The older plugin runs by `order`, then by age. The original's rows have no order, and stay as they are.
     if any(todo.position for todo in todos):
@@ -102,13 +108,7 @@ def _exported(todo: Todo) -> Json:
 
 
 def _parse(text: str) -> tuple[list[object], str]:
-    try:
-        # The hook changes nothing, but calling Python lets the event loop's thread run while a large file is parsed.
-        board = json.loads(text, object_hook=lambda fields: fields)
-    except json.JSONDecodeError as error:
-        raise Refusal("bad-file", f"line {error.lineno}: not valid JSON ({error.msg})") from None
-    except (ValueError, RecursionError):
-        raise Refusal("bad-file", "the JSON is nested too deeply, or holds a number that is too long") from None
+    board = parse_json(text)
     version = board.get("version") if isinstance(board, dict) else None
     if version not in (None, 0, VERSION, str(VERSION)):
         message = (
@@ -116,7 +116,7 @@ def _parse(text: str) -> tuple[list[object], str]:
         )
         raise NewerVersion("bad-file", message)
     if not isinstance(board, dict) or not isinstance(board.get("todos"), list):
-        raise Refusal("bad-file", 'the JSON is not a board: it has no "todos" list')
+        raise Refusal("bad-file", f'the JSON is not a board: it has no "todos" list. {FORMATS_READ}')
     directory = board.get("workspace")
     return board["todos"], directory if isinstance(directory, str) and directory.isprintable() else ""
 
@@ -141,11 +141,11 @@ def _derived_id(source: str, seen: Counter[str]) -> str:
 
 
 def _with_sound_links(todos: Sequence[Todo]) -> Iterator[tuple[int, Todo]]:
-    """Each todo that has `after`, by its place: without links that lead out of the file, or round in a circle."""
+    """Each todo that has `after`, by its place: less the ids that are not in the file or that lead to a cycle."""
     ids = {todo.id for todo in todos}
     links = {todo.id: tuple(other for other in todo.after if other in ids) for todo in todos if todo.after}
     sorter = TopologicalSorter(links)
-    with suppress(CycleError):  # the sorter still hands out everything that no circle holds up
+    with suppress(CycleError):  # the sorter still gives every todo that does not depend on a cycle
         sorter.prepare()
     reachable: set[str] = set()
     while ready := sorter.get_ready():
@@ -155,4 +155,4 @@ def _with_sound_links(todos: Sequence[Todo]) -> Iterator[tuple[int, Todo]]:
         if todo.id in links and todo.id in reachable:
             yield place, replace(todo, after=links[todo.id])
         elif todo.id in links:
-            yield place, marked_faulty(replace(todo, after=()), "it waited on a circle of todos")
+            yield place, marked_faulty(replace(todo, after=()), "it waited for todos that wait for each other")

@@ -1,117 +1,61 @@
-"""Tables with a `title` column, as spreadsheets save or copy them, or as Markdown draws them."""
+"""Tables, in which each row is a todo: our own, and the exports of Jira, Linear and GitHub."""
 
-import csv
-import io
 import re
-from collections.abc import Iterator
-from contextlib import suppress
-from itertools import islice
-from typing import NamedTuple
+from collections import defaultdict
 
 from dsh_queue.actors.rules.refusal import Refusal
-from dsh_queue.api.importing.listing import Listing, excerpt
+from dsh_queue.api.importing.listing import Item, Listing, ReadOptions, excerpt
+from dsh_queue.api.importing.statuses import add_or_skip, is_closed
+from dsh_queue.api.importing.table_columns import MAIN_FIELDS, OPTION_FIELDS, REPEATABLE_FIELDS
+from dsh_queue.api.importing.table_rows import Header, Row, all_rows, find_header, is_markdown
 
-NO_TITLE = 'no "title" column. The header must name title, and may name note, workspace and queue'
-
-_COLUMNS = {
-    **dict.fromkeys(["title", "标题"], "title"),
-    **dict.fromkeys(["note", "notes", "备注"], "note"),
-    **dict.fromkeys(["workspace", "目录"], "workspace"),
-    **dict.fromkeys(["queue", "队列"], "queue"),
-}
-_DELIMITERS = ",;\t|，"
-_MARKDOWN_RULE = re.compile(r"^(?=.*\|)(?=.*-)[-|: ]++$", re.MULTILINE)
-_MARKDOWN_BAR = re.compile(r"(?<!\\)\|")
-# A sheet of one column is saved with no delimiter, and then a comma in a title need not be quoted.
-_NO_DELIMITER = "\x1f"
-_ROWS_TO_SEARCH = 30
-_CHARACTERS_TO_SEARCH = 2**20
+NO_TITLE = (
+    'no "title" column. The header must name title (or summary), '
+    "and may name note (or description), status, id, after, workspace and queue"
+)
+_NOTHING = {"", "-", "–", "—", "none", "n/a", "na", "null", "无"}
+_NOT_CLOSED = _NOTHING | {"no", "n", "false", "0", "0%", "unresolved", "[ ]", "☐", "❌", "否", "未解决"}
+_CLOSED_MARK = re.compile(r"(?i:yes|y|true|1|100%|\[x\]|是)|.*\d[-/.年]\w+[-/.月]\d.*|.*\b\d{4}\b.*")
+_SEPARATOR = re.compile(r"[,;，；、\n]")
 
 
-class _Row(NamedTuple):
-    line: int
-    cells: list[str]
-
-    @property
-    def columns(self) -> list[str | None]:
-        """The field that each cell would name, were this the header."""
-        return list(map(_COLUMNS.get, self.names))
-
-    @property
-    def names(self) -> list[str]:
-        return [cell.strip().strip("*").lower() for cell in self.cells]
-
-
-class _Header(NamedTuple):
-    row: _Row
-    delimiter: str
-    is_first: bool
-    fits_rows_below: bool
-    """Most of them have as many cells as it has."""
-
-    @property
-    def known_columns(self) -> int:
-        return sum(map(bool, self.row.columns))
-
-
-def evident_header_line(text: str) -> int | None:
-    """Where the header is, if this is plainly a table and not a sentence that has "title" between two commas."""
-    header = _find_header(text)
-    if header is None:
-        return None
-    only_known = header.known_columns == len(header.row.cells)
-    if len(header.row.cells) == 1:
-        return header.row.line if header.is_first else None
-    is_evident = only_known or header.fits_rows_below or _is_markdown(text, header.delimiter)
-    return header.row.line if is_evident else None
-
-
-def untitled_table_line(text: str) -> int | None:
-    """Where a table begins that `evident_header_line` passed over for want of a title column."""
-    for delimiter in _DELIMITERS:
-        rows = _first_rows(text, delimiter)
-        first = next((row for row in rows if sum(map(bool, row.names)) > 1), None)
-        if first is None:
-            continue
-        # Sentences hold commas, but seldom tabs.
-        may_be_header = first is rows[0] and (delimiter == "\t" or any(first.columns))
-        if _is_markdown(text, delimiter) or (may_be_header and _mostly_as_wide(first, rows[1:])):
-            return first.line
-    return None
-
-
-def read_rows(text: str) -> Listing:
-    header = _find_header(text)
+def read_rows(text: str, options: ReadOptions) -> Listing:
+    header = find_header(text)
     if header is None or "title" not in header.row.columns:
         raise Refusal("bad-file", f"line {header.row.line if header else 1}: {NO_TITLE}")
-    listing = Listing()
-    is_markdown = _is_markdown(text, header.delimiter)
-    for row in _rows(text, header.delimiter, strict=True):
+    listing = Listing(options)
+    columns = [None if column == "check" and not options.with_checks else column for column in header.row.columns]
+    names, is_drawn = header.row.names, is_markdown(text, header.delimiter)
+    rows = []
+    for row in all_rows(text, header.delimiter, strict=True):
         if row.line < header.row.line:
             listing.remark(row.line, f"above the header, so skipped: {excerpt(' '.join(row.cells))}")
         elif row.line == header.row.line:
-            _check_header(listing, row)
-        elif is_markdown and len(row.cells) == 1:
+            _check_header(listing, row, columns)
+        elif is_drawn and len(row.cells) == 1:
             listing.remark(row.line, f"outside the table, so skipped: {excerpt(row.cells[0])}")
-        elif row.names == header.row.names:  # two sheets pasted together repeat it
+        elif row.names == names:  # two sheets pasted together repeat the header
             continue
-        elif "title" in row.columns and sum(map(bool, row.columns)) > 1:
+        elif "title" in (named := MAIN_FIELDS.intersection(row.columns)) and len(named) > 1:
             raise Refusal("bad-file", f"line {row.line}: a second, different header. Import each table by itself")
         else:
-            listing.add(row.line, **_fields(row, header))
+            _refuse_stray_cell(row, header)
+            rows.append(row)
+    titles = {cell.strip() for row in rows for cell in row.cells[columns.index("title") :][:1]}
+    for row in rows:
+        _read_row(listing, row, names, columns, titles)
     return listing
 
 
-def _check_header(listing: Listing, row: _Row) -> None:
-    columns = row.columns
+def _check_header(listing: Listing, row: Row, columns: list[str | None]) -> None:
     for column in dict.fromkeys(filter(None, columns)):
-        if columns.count(column) > 1:
+        if column not in REPEATABLE_FIELDS and columns.count(column) > 1:
             raise Refusal("bad-file", f'line {row.line}: there is more than one "{column}" column')
     if others := [cell for cell, column in zip(row.cells, columns, strict=True) if cell.strip() and not column]:
-        listing.remark(row.line, f"columns that are not read: {excerpt(', '.join(others), 200)}")
+        listing.remark(row.line, f"columns that are not read: {excerpt(', '.join(dict.fromkeys(others)), 200)}")
 
 
-def _fields(row: _Row, header: _Header) -> dict[str, str]:
+def _refuse_stray_cell(row: Row, header: Header) -> None:
     width = max(place for place, name in enumerate(header.row.cells, start=1) if name.strip())
     if stray := next(filter(str.strip, row.cells[width:]), None):
         raise Refusal(
@@ -119,58 +63,49 @@ def _fields(row: _Row, header: _Header) -> dict[str, str]:
             f'line {row.line}: "{excerpt(stray)}" is under no column. '
             f"Name its column, or put quotes around text that holds {header.delimiter!r}",
         )
-    return {"title": ""} | {column: cell for column, cell in zip(header.row.columns, row.cells, strict=False) if column}
 
 
-def _find_header(text: str) -> _Header | None:
-    headers = (_header_with(text, delimiter) for delimiter in _NO_DELIMITER + _DELIMITERS)
-    # The row that names the most columns wins, since a sheet's own heading may be the single word "Title".
-    return max(filter(None, headers), key=lambda header: (header.known_columns, -header.row.line), default=None)
-
-
-def _header_with(text: str, delimiter: str) -> _Header | None:
-    rows = _first_rows(text, delimiter)
-    headers = (
-        _Header(row, delimiter, index == 0, _mostly_as_wide(row, rows[index + 1 :]))
-        for index, row in enumerate(rows)
-        if "title" in row.columns or (index == 0 and len(row.cells) > 1 and all(row.columns))
+def _read_row(listing: Listing, row: Row, names: list[str], columns: list[str | None], titles: set[str]) -> None:
+    cells: dict[str | None, list[str]] = defaultdict(list)
+    for column, cell in zip(columns, row.cells, strict=False):
+        cells[column] += [cell.strip()] if cell.strip() else []
+    by_name = dict(zip(names, map(str.strip, row.cells), strict=False))
+    # Only Linear's export has both of these columns, and its ids are unique across files, as Jira's keys are.
+    linear_id = by_name.get("id", "") if "team" in names and "cycle number" in names else ""
+    item = Item(
+        line=row.line,
+        title="".join(cells["title"]),
+        note="".join(cells["note"]),
+        workspace="".join(cells["workspace"]),
+        queue="".join(cells["queue"]),
+        options={name: cells[name][0] for name in (*OPTION_FIELDS, "check") if cells[name]},
+        keys=tuple(cells["key"]),
+        waits_for=_names_in(cells["blocked by"], titles),
+        must_wait_for=_names_in(cells["after"], titles),
+        issue=by_name.get("issue key") or linear_id or next(filter(_is_issue_address, cells["url"]), ""),
     )
-    return max(headers, key=lambda header: header.known_columns, default=None)
+    closings = [
+        _status_meant_by(name, by_name[name])
+        for name, column in zip(names, columns, strict=True)
+        if column == "closed" and by_name.get(name, "").lower() not in _NOT_CLOSED
+    ]
+    statuses = cells["status"] + closings
+    # A team's own status, such as "QA", needs no remark when Jira's "Status Category" says what it means.
+    add_or_skip(listing, item, next(filter(is_closed, statuses), statuses[-1] if statuses else ""))
 
 
-def _first_rows(text: str, delimiter: str) -> list[_Row]:
-    rows: list[_Row] = []
-    with suppress(Refusal):  # what is wrong further down is reported when the rows are read
-        rows.extend(islice(_rows(text[:_CHARACTERS_TO_SEARCH], delimiter, strict=False), _ROWS_TO_SEARCH))
-    return rows
+def _status_meant_by(column: str, value: str) -> str:
+    """A date or a "yes" under "Completed" means completed. Any other value has to speak for itself."""
+    if column == "resolution":
+        return value if is_closed(value) else "resolved"
+    return column.removesuffix(" at") if _CLOSED_MARK.fullmatch(value) else value
 
 
-def _mostly_as_wide(header: _Row, rows: list[_Row]) -> bool:
-    return 2 * sum(len(row.cells) == len(header.cells) for row in rows) > len(rows)
+def _is_issue_address(url: str) -> bool:
+    return bool(re.fullmatch(r"https?://\S+/(?:issues|pull)/\d+", url))
 
 
-def _is_markdown(text: str, delimiter: str) -> bool:
-    return delimiter == "|" and bool(_MARKDOWN_RULE.search(text, 0, _CHARACTERS_TO_SEARCH))
-
-
-def _rows(text: str, delimiter: str, *, strict: bool) -> Iterator[_Row]:
-    """The rows that hold anything but dashes and colons, each with the line it begins on."""
-    rows = _markdown_rows(text) if _is_markdown(text, delimiter) else _csv_rows(text, delimiter, strict=strict)
-    return (row for row in rows if any(cell.strip().strip("-:") for cell in row.cells))
-
-
-def _markdown_rows(text: str) -> Iterator[_Row]:
-    """Here a quotation mark means nothing, and a backslash keeps a bar in its cell."""
-    for line, written in enumerate(text.split("\n"), start=1):
-        yield _Row(line, [cell.strip().replace("\\|", "|") for cell in _MARKDOWN_BAR.split(written)])
-
-
-def _csv_rows(text: str, delimiter: str, *, strict: bool) -> Iterator[_Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
-    line = 1
-    try:
-        for cells in reader:
-            yield _Row(line, cells)
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise Refusal("bad-file", f"line {line}: {error}. Is a quotation mark missing, or not doubled?") from None
+def _names_in(cells: list[str], titles: set[str]) -> tuple[str, ...]:
+    """A cell lists several names, unless the whole of it is a title that happens to hold a comma."""
+    names = (name.strip() for cell in cells for name in ([cell] if cell in titles else _SEPARATOR.split(cell)))
+    return tuple(name for name in names if name.lower() not in _NOTHING)

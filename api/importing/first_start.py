@@ -10,7 +10,7 @@ from dsh_queue.actors.rules.record import Millis
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.settings import Notice
 from dsh_queue.api.importing.board_json import BoardFile, NewerVersion, read_board
-from dsh_queue.api.importing.todo_list import decode
+from dsh_queue.api.importing.formats import decode
 
 _MOST_DETAILS = 1_000
 

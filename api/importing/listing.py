@@ -1,7 +1,13 @@
-"""What the readers of todo lists produce, and the checks that they share."""
+"""What every reader of a list or plan produces, and the checks that the readers share."""
 
-from dataclasses import dataclass, field
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from graphlib import CycleError, TopologicalSorter
 from typing import Literal
+
+from pydantic.alias_generators import to_camel
 
 from dsh_queue.actors.rules.commands import NewTodo, validate
 from dsh_queue.actors.rules.model import limits
@@ -9,8 +15,21 @@ from dsh_queue.actors.rules.record import record
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.todo import QueueKind
 
+FORMATS_READ = (
+    "dsh-queue reads Markdown lists and plans, one todo a line, CSV (also from Jira, Linear and GitHub), "
+    "Task Master's tasks.json, Ralph's prd.json, `gh issue list --json`, and board.json"
+)
 _QUEUES: dict[str, QueueKind | Literal[""]] = {"": "", "workspace": "workspace", "global": "global"}
-_MOST_REMARKS = 200
+_MOST_REMARKS = 10_000
+
+
+@record
+class ReadOptions:
+    plan: str = ""
+    """The file's path or name. Empty for pasted text and standard input."""
+    with_checks: bool = False
+    tag: str = ""
+    """Which of a Task Master file's lists to read."""
 
 
 @record
@@ -21,37 +40,164 @@ class ListedTodo:
     """As written. Empty, like `queue`, when the list does not say."""
     queue: QueueKind | Literal[""]
     line: int
+    """In a JSON plan, the item's place in its list, counted from 1."""
 
 
-@dataclass
+@record
+class PlannedTodo(ListedTodo):
+    """Except for `line` and `repeat_of`, the fields are inputs of `createMany`."""
+
+    source: str
+    import_key: str
+    options: dict[str, str]
+    """The run options that the row sets."""
+    after: tuple[str, ...] = ()
+    after_new: tuple[int, ...] = ()
+    repeat_of: str = ""
+    """The todo on the board that an earlier import made from this same item."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Item:
+    """A task as a reader found it, before any checks."""
+
+    line: int
+    title: str
+    note: str = ""
+    workspace: str = ""
+    queue: str = ""
+    options: Mapping[str, str] = field(default_factory=dict)
+    keys: tuple[str, ...] = ()
+    """What other items of the plan call this one, such as "T003"."""
+    waits_for: tuple[str, ...] = ()
+    """Keys or titles of other items. One that the plan does not have is reported."""
+    must_wait_for: tuple[str, ...] = ()
+    """The same, or ids of todos on the board. One that is not found refuses the import."""
+    issue: str = ""
+    """The address or key of an issue in a tracker. It identifies the item in any file, even if its title changes."""
+
+
 class Listing:
-    todos: list[ListedTodo] = field(default_factory=list)
-    remarks: list[str] = field(default_factory=list)
-    """What was passed over, so that nothing goes missing unnoticed."""
+    def __init__(self, options: ReadOptions, unit: str = "line") -> None:
+        self.todos: list[PlannedTodo] = []
+        self._options, self._unit = options, unit
+        self._items: list[Item] = []
+        self._remarks: list[tuple[int, str]] = []
+        self._skipped: dict[str, str] = {}
+        """For the keys and titles of skipped items: why the work is still not done, or "" if it is."""
+        self._times_seen: Counter[str] = Counter()
 
-    def add(self, line: int, title: str, note: str = "", workspace: str = "", queue: str = "") -> None:
-        self.check_count(line, len(self.todos) + 1)
-        kind = _QUEUES.get(queue.strip().lower())
-        if kind is None:
-            raise Refusal("invalid", f'line {line}: queue must be "workspace" or "global", not "{excerpt(queue)}"')
-        try:
-            todo = validate(NewTodo, {"title": title, "note": note, "workspace": workspace})
-        except Refusal as refusal:
-            raise Refusal(refusal.code, f"line {line}: {refusal.message}") from None
-        self.todos.append(ListedTodo(title=todo.title, note=todo.note, workspace=todo.workspace, queue=kind, line=line))
+    @property
+    def remarks(self) -> list[str]:
+        """What was skipped or guessed, in the order of the file."""
+        ordered = sorted(self._remarks, key=lambda remark: remark[0])
+        said = [f"{self._unit} {line}: {text}" if line else text for line, text in ordered[:_MOST_REMARKS]]
+        more = len(ordered) - len(said)
+        return [*said, f"and {more:,} more remarks like these"] if more else said
 
     def remark(self, line: int, message: str) -> None:
-        if len(self.remarks) < _MOST_REMARKS:
-            self.remarks.append(f"line {line}: {message}")
-        elif len(self.remarks) == _MOST_REMARKS:
-            self.remarks.append(f"line {line}: more is skipped from here on")
+        """Line 0 stands for the whole file."""
+        self._remarks.append((line, message))
 
-    @staticmethod
-    def check_count(line: int, count: int) -> None:
-        if count > limits.TODOS_AT_ONCE:
-            raise Refusal(
-                "too-many", f"line {line}: the limit is {limits.TODOS_AT_ONCE:,} todos at once; split the list"
+    def refusal(self, line: int, refusal: Refusal) -> Refusal:
+        return Refusal(refusal.code, f"{self._unit} {line}: {refusal.message}")
+
+    def add(self, item: Item, *, shorten_title: bool = False) -> None:
+        self.check_count(item.line, len(self.todos) + 1)
+        kind = _QUEUES.get(item.queue.strip().lower())
+        if kind is None:
+            complaint = f'queue must be "workspace" or "global", not "{excerpt(item.queue)}"'
+            raise self.refusal(item.line, Refusal("invalid", complaint))
+        title, note = item.title.strip(), item.note
+        if shorten_title and len(title) > limits.TITLE:
+            self.remark(item.line, "too long for a title, so the whole text is at the top of the note")
+            title, note = title[: limits.TITLE - 1] + "…", f"{title}\n\n{note}"
+        given = {"title": title, "note": note, "workspace": item.workspace, "source": self._source(item)}
+        try:
+            todo = validate(NewTodo, {**item.options, **given})
+        except Refusal as refusal:
+            raise self.refusal(item.line, refusal) from None
+        self._items.append(item)
+        self.todos.append(
+            PlannedTodo(
+                title=todo.title,
+                note=todo.note,
+                workspace=todo.workspace,
+                queue=kind,
+                line=item.line,
+                source=todo.source,
+                import_key=self._import_key(item),
+                options={to_camel(name): getattr(todo, name) for name in item.options},
             )
+        )
+
+    def skip(self, item: Item, why: str, *, is_done: bool = True) -> None:
+        self._import_key(item)  # counted all the same, so that ticking an item leaves its namesakes' keys as they were
+        self._skipped |= dict.fromkeys(_names(item), "" if is_done else why)
+        name = f"{item.keys[0]} {item.title}" if item.keys and item.keys[0] not in item.title else item.title
+        self.remark(item.line, f"{why}, so skipped: {excerpt(name)}")
+
+    def check_count(self, line: int, count: int) -> None:
+        if count > limits.TODOS_AT_ONCE:
+            complaint = f"the limit is {limits.TODOS_AT_ONCE:,} todos at once; split the list"
+            raise self.refusal(line, Refusal("too-many", complaint))
+
+    def link(self) -> None:
+        """Once every item is in, turn the names that each waits for into places in `todos`."""
+        places: dict[str, list[int]] = {}
+        for place, item in enumerate(self._items):
+            for name in _names(item):
+                places.setdefault(name, []).append(place)
+        for place, item in enumerate(self._items):
+            if item.waits_for or item.must_wait_for:
+                self.todos[place] = self._linked(place, item, places)
+        try:
+            TopologicalSorter({place: todo.after_new for place, todo in enumerate(self.todos)}).prepare()
+        except CycleError as error:
+            circle = [self.todos[place] for place in sorted(set(error.args[1]))]
+            titles = ", ".join(f'"{excerpt(todo.title, 30)}"' for todo in circle[:10])
+            raise self.refusal(circle[0].line, Refusal("cycle", f"these wait for each other: {titles}")) from None
+
+    def _linked(self, place: int, item: Item, places: Mapping[str, list[int]]) -> PlannedTodo:
+        after, after_new = [], []
+        for written in dict.fromkeys((*item.waits_for, *item.must_wait_for)):
+            name, waits = _plain(written), f'waits for "{excerpt(written)}"'
+            if len(places.get(name, ())) > 1:
+                raise self.refusal(item.line, Refusal("invalid", f"{waits}, but more than one item has that name"))
+            if name in places:
+                after_new += [other for other in places[name] if other != place]
+            elif name in self._skipped:
+                if why := self._skipped[name]:
+                    self.remark(item.line, f"{waits}, which is {why} and not imported, so this todo will not wait")
+            elif written not in item.must_wait_for:
+                self.remark(item.line, f"{waits}, which is not in this file, so this todo will not wait")
+            elif written.startswith("todo-"):
+                after.append(written)
+            else:
+                complaint = f"{waits}, which is neither the id or title of a row nor the whole id of a todo"
+                raise self.refusal(item.line, Refusal("unknown-id", complaint))
+        if len(after) + len(after_new) > limits.AFTER:
+            raise self.refusal(item.line, Refusal("too-many", f"a todo can wait for {limits.AFTER} others at most"))
+        return replace(self.todos[place], after=tuple(after), after_new=tuple(dict.fromkeys(after_new)))
+
+    def _source(self, item: Item) -> str:
+        plan = self._options.plan
+        place = f"{plan}, {self._unit} {item.line}" if plan else ""
+        return f"{item.issue} ({place})" if item.issue and place else item.issue or place
+
+    def _import_key(self, item: Item) -> str:
+        """The same for the same item in a later import, wherever it has moved to in the plan."""
+        identity = item.issue or f"{self._options.plan}\n{self._options.tag}\n{_plain(item.title)}"
+        self._times_seen[identity] += 1
+        return hashlib.sha256(f"{identity}\n{self._times_seen[identity]}".encode(errors="replace")).hexdigest()[:24]
+
+
+def _names(item: Item) -> Iterable[str]:
+    return dict.fromkeys(filter(None, map(_plain, (*item.keys, item.title))))
+
+
+def _plain(name: str) -> str:
+    return " ".join(name.split()).casefold().removeprefix("#")
 
 
 def excerpt(text: str, length: int = 60) -> str:

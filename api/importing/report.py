@@ -1,12 +1,14 @@
-"""What an import did. It stands apart from the readers so that the command line can show it without loading them."""
+"""What an import did. It is kept apart from the readers so that the command line can show it without loading them."""
 
+from dataclasses import field
 from typing import Literal
 
 from dsh_queue.actors.rules.record import record
 from dsh_queue.actors.rules.todo import QueueKind, Status
 
-ListFormat = Literal["markdown", "text", "csv"]
+ListFormat = Literal["markdown", "headings", "text", "csv", "taskmaster", "ralph", "github"]
 Format = Literal[ListFormat, "board"]
+JSON_PLANS = ("taskmaster", "ralph", "github")
 
 
 @record
@@ -20,7 +22,13 @@ class ImportedTodo:
     status: Status
     parked: bool
     line: int
-    """Where it begins in a list, or its row in a board file."""
+    """Where it begins in a list, or its place in a JSON file, counted from 1."""
+    after_lines: tuple[int, ...] = ()
+    """The lines of the todos in the same file that it waits for."""
+    options: dict[str, str] = field(default_factory=dict)
+    """The run options that its row sets."""
+    repeat_of: str = ""
+    """The todo that an earlier import made from the same item."""
 
 
 @record
@@ -30,7 +38,7 @@ class Imported:
     dry_run: bool
     added: int
     skipped: int = 0
-    """Rows whose ids the board already has."""
+    """Rows of a board file whose ids the board already has, or repeats that `newOnly` left out."""
     todos: tuple[ImportedTodo, ...]
     remarks: tuple[str, ...]
-    """What was passed over or mended, by line or row."""
+    """What was skipped or repaired, by line or row."""

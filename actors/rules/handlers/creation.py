@@ -1,11 +1,12 @@
 """The commands that add todos."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from graphlib import CycleError, TopologicalSorter
 
 from dsh_queue.actors.rules import commands as c
+from dsh_queue.actors.rules.model import limits
 from dsh_queue.actors.rules.model.change import Change, Decision
 from dsh_queue.actors.rules.model.context import RuleContext
 from dsh_queue.actors.rules.model.ledger import Ledger
@@ -21,11 +22,13 @@ def create(ledger: Ledger, context: RuleContext, command: c.Create) -> Decision[
 
 
 def create_many(ledger: Ledger, context: RuleContext, command: c.CreateMany) -> Decision[c.Done]:
-    todos = _new_todos(ledger, context, command.todos)
+    todos = _new_todos(ledger, context, command.todos, new_only=command.new_only)
     return Decision(Change(todos=todos), c.TodosReply(todos=tuple(copy_as(SavedTodo, todo) for todo in todos)))
 
 
-def _new_todos(ledger: Ledger, context: RuleContext, inputs: Iterable[c.NewTodo]) -> tuple[Todo, ...]:
+def _new_todos(
+    ledger: Ledger, context: RuleContext, inputs: Sequence[c.NewTodo], *, new_only: bool = False
+) -> tuple[Todo, ...]:
     now = context.now()
     directory = cache(partial(existing_directory, context))
 
@@ -45,11 +48,39 @@ def _new_todos(ledger: Ledger, context: RuleContext, inputs: Iterable[c.NewTodo]
             not_before=new.not_before,
             scheduled=new.not_before > now,
             after=known_ids(ledger, new.after),
+            source=new.source,
+            import_key=new.import_key,
         )
         todo = with_options(todo, new)
         return replace(todo, agent_preset=source.agent_preset) if source and not todo.agent_preset else todo
 
-    return tuple(map(build, inputs))
+    todos = list(map(build, inputs))
+    earlier = imported_before(ledger.todos.values()) if new_only else {}
+    ids = [earlier.get((todo.workspace, todo.import_key), todo.id) for todo in todos]
+    added = tuple(
+        _also_after(todo, new.after_new, ids)
+        for todo, new, todo_id in zip(todos, inputs, ids, strict=True)
+        if todo.id == todo_id
+    )
+    if any(new.after_new for new in inputs):
+        refuse_cycles(ledger, {todo.id: todo.after for todo in added})
+    return added
+
+
+def imported_before(todos: Iterable[Todo]) -> dict[tuple[str, str], str]:
+    """The ids of imported todos, by directory and import key."""
+    return {(todo.workspace, todo.import_key): todo.id for todo in todos if todo.import_key}
+
+
+def _also_after(todo: Todo, places: Sequence[int], ids: Sequence[str]) -> Todo:
+    if not places:
+        return todo
+    if max(places) >= len(ids):
+        raise Refusal("invalid", f"afterNew: the list has no todo at place {max(places)}; the first place is 0")
+    after = tuple(dict.fromkeys([*todo.after, *(ids[place] for place in places)]))
+    if len(after) > limits.AFTER:
+        raise Refusal("too-many", f"a todo can wait for {limits.AFTER} others at most")
+    return replace(todo, after=after)
 
 
 def adopt(ledger: Ledger, context: RuleContext, command: c.Adopt) -> Decision[c.Done]:

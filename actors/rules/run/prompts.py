@@ -21,6 +21,8 @@ def opening(todo: Todo, request_id: str, *, same_session: bool) -> Prompt:
         text = f"Your work was reviewed and sent back with this feedback:\n\n{news}\n\n{_GROUND_RULES}"
         return Prompt(request_id=request_id, kind="feedback", text=text)
     parts = [f"Todo: {todo.title}\nDirectory: {todo.workspace}", todo.note]
+    if todo.source:
+        parts.append(f"This todo comes from {todo.source}. Read that for context, but do none of its other tasks.")
     if todo.feedback:
         parts.append("Feedback on earlier attempts:")
         parts += (f"{number}. {feedback.text}" for number, feedback in enumerate(todo.feedback, 1))

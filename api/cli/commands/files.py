@@ -19,18 +19,21 @@ from dsh_queue.api.cli.client import Client
 from dsh_queue.api.cli.output import wording
 from dsh_queue.api.cli.output.terminal import console, fitted, line, safe_json, say, say_json, say_result, say_unwrapped
 from dsh_queue.api.cli.replies import read_as
-from dsh_queue.api.importing.report import Format, Imported
+from dsh_queue.api.importing.report import JSON_PLANS, Format, Imported
 
 _LARGE_FILE_SECONDS = 600
 
 
 def import_file(
-    file: Annotated[Path, Argument(metavar="FILE", help='Markdown, text, CSV or a board.json; "-" reads stdin.')],
+    file: Annotated[Path, Argument(metavar="FILE", help='A list, plan, table or board.json; "-" reads stdin.')],
     start: Annotated[bool, Option("--start", help="Let them run. Without this they arrive parked.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Show what would be added, and add nothing.")] = False,
     workspace: o.Workspace = None,
     is_global: o.InGlobal = False,
     file_format: Annotated[Format | None, Option("--format", help="Read it as this, whatever it looks like.")] = None,
+    new_only: Annotated[bool, Option("--new-only", help="Leave out what an earlier import of it added.")] = False,
+    with_checks: Annotated[bool, Option("--with-checks", help="Read a table's check column, and run it.")] = False,
+    tag: Annotated[str, Option("--tag", help="Which list of a Task Master file to read.")] = "",
     as_json: o.AsJson = False,
     home: o.Home = None,
 ) -> None:
@@ -39,7 +42,11 @@ def import_file(
         data = o.read_at_most(source, limits.IMPORT_BYTES)
     query = o.given(
         name=file.name,
+        path=os.path.realpath(file) if str(file) != "-" and file.is_file() else None,
         format=file_format,
+        tag=tag,
+        newOnly=json.dumps(new_only),
+        withChecks=json.dumps(with_checks),
         workspace=o.real_directory(workspace),
         queue="global" if is_global else "workspace",
         start=json.dumps(start),
@@ -88,7 +95,7 @@ def write_export(target: Path, data: bytes) -> None:
 
 def _say_report(client: Client, report: Imported) -> None:
     if report.dry_run:
-        say_unwrapped(*(fitted(text, console().width) for text in _preview(report)))
+        say_unwrapped(*_preview(report))
     say(*(line(remark, "yellow") for remark in report.remarks))
     parked = [todo for todo in report.todos if todo.parked]
     sentence = f"{'Would add' if report.dry_run else 'Added'} {wording.counted(report.added, 'todo')}"
@@ -97,6 +104,8 @@ def _say_report(client: Client, report: Imported) -> None:
     if report.skipped:
         sentence += f"; {report.skipped:,} already on the board"
     say(f"{sentence}.")
+    if repeats := sum(1 for todo in report.todos if todo.repeat_of):
+        say(line(f"An earlier import already added {repeats:,} of them. --new-only leaves those out.", "yellow"))
     if parked and not report.dry_run:
         key, *others = {queue_key_for(todo.queue, todo.workspace) for todo in parked}
         scope = "" if others else f" -w {shlex.quote(directory_of(key))}" if directory_of(key) else " --global"
@@ -106,13 +115,20 @@ def _say_report(client: Client, report: Imported) -> None:
 
 
 def _preview(report: Imported) -> list[Text]:
-    unit = "row" if report.format == "board" else "line"
+    unit = "row" if report.format == "board" else "item" if report.format in JSON_PLANS else "line"
     digits = len(str(max((todo.line for todo in report.todos), default=0)))
+    width = console().width
     by_queue: dict[str, list[Text]] = {}
     for todo in report.todos:
         place = f"  {unit} {todo.line:<{digits}}  "
         status = Text("" if todo.status == "pending" else f"[{todo.status}] ", wording.STATE_STYLES[todo.status])
         rows = by_queue.setdefault(queue_key_for(todo.queue, todo.workspace), [])
-        rows.append(Text.assemble((place, "dim"), status, line(todo.title)))
-        rows += (line(" " * (len(place) + 2) + text, "dim") for text in todo.note.split("\n") if text.strip())
+        repeat = Text("[repeat] " if todo.repeat_of else "", "yellow")
+        rows.append(fitted(Text.assemble((place, "dim"), status, repeat, line(todo.title)), width))
+        margin = " " * (len(place) + 2)
+        if todo.after_lines:
+            rows.append(line(f"{margin}after {unit} {', '.join(map(str, todo.after_lines))}", "cyan"))
+        # Never cut short: a check is a command, and this is where the user reads it.
+        rows += (line(f"{margin}{name}: {value}", "cyan") for name, value in todo.options.items())
+        rows += (fitted(line(margin + text, "dim"), width) for text in todo.note.split("\n") if text.strip())
     return [text for key, rows in by_queue.items() for text in (line(wording.queue_name(key), "bold"), *rows)]

@@ -105,7 +105,7 @@ def test_what_held_a_todo_back_still_does_after_export_and_import():
 def test_links_that_lead_nowhere_or_in_a_circle_are_undone():
     found = read(row("a", after=["todo-b"]), row("b", after=["todo-a"]), row("c", after=["todo-gone"]))
     assert [(todo.status, todo.after) for todo in found.todos] == [("failed", ()), ("failed", ()), ("pending", ())]
-    assert found.remarks[:2] == ("row 1: waits on a circle of todos", "row 2: waits on a circle of todos")
+    assert found.remarks[:2] == tuple(f"row {number}: waits for todos that wait for each other" for number in (1, 2))
 
 
 @pytest.mark.parametrize(

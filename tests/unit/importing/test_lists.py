@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dsh_queue.actors.rules.refusal import Refusal
-from dsh_queue.api.importing.todo_list import decode, format_of, parse_list
+from dsh_queue.api.importing.formats import decode, format_of, parse_list
 
 TODOS = [("Fix the login test", "It fails on CI.\n- try twice"), ("整理文档", "")]
 MARKDOWN = "- Fix the login test\n  It fails on CI.\n  - try twice\n- 整理文档\n"
@@ -76,7 +76,7 @@ def test_a_list_may_be_indented_as_a_whole():
 
 @pytest.mark.parametrize("ticked", ["- [x] ", "* [X] ", "1. [x] ", "- [✓] ", "☑ ", "- ✅ ", "- [-] ", "【√】"])
 def test_a_ticked_item_is_skipped_with_its_note(ticked):
-    found = listing(f"- [ ] Open\n{ticked}Done\n  - [ ] part of it\n- [ ] Open too")
+    found = listing(f"- [ ] Open\n{ticked}Done\n  - how it was done\n- [ ] Open too")
     assert [(todo.title, todo.line) for todo in found.todos] == [("Open", 1), ("Open too", 4)]
     assert found.remarks == ["line 2: ticked, so skipped: Done"]
 
@@ -243,7 +243,7 @@ def test_a_refusal_names_the_line(text, name, code, message):
     assert (refusal.code, refusal.message[: len(message)]) == (code, message)
 
 
-@pytest.mark.parametrize("text", ['{"todos": []}', '[\n  {"title": "One"}\n]', '["One", "Two"]'])
+@pytest.mark.parametrize("text", ['{"todos": []}', '[\n  {"name": "One"}\n]', '["One", "Two"]'])
 def test_json_is_never_read_as_lines(text):
     assert format_of(text) == "board"
 

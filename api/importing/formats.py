@@ -1,0 +1,163 @@
+"""Telling the formats apart, and handing a list or plan to its reader."""
+
+import codecs
+import re
+from collections.abc import Callable
+from pathlib import PurePath
+
+from dsh_queue.actors.rules.model import limits
+from dsh_queue.actors.rules.refusal import Refusal
+from dsh_queue.api.importing import csv_list, json_plans, markdown_headings, markdown_list, plain_lines, table_rows
+from dsh_queue.api.importing import markdown_syntax as md
+from dsh_queue.api.importing.listing import FORMATS_READ, Listing, ReadOptions
+from dsh_queue.api.importing.report import JSON_PLANS, Format, ListFormat
+
+HEAD_BYTES = 64 * 2**10
+"""How much of a file `size_limit` needs."""
+LIST_BYTES = 16 * 2**20
+
+_READERS: dict[ListFormat, Callable[[str, ReadOptions], Listing]] = {
+    "markdown": markdown_list.read_items,
+    "headings": markdown_headings.read_sections,
+    "text": plain_lines.read_lines,
+    "csv": csv_list.read_rows,
+    "taskmaster": json_plans.read_task_master,
+    "ralph": json_plans.read_ralph,
+    "github": json_plans.read_github,
+}
+_MOST_LINES = 500_000
+# A whole list in a code block, as it is copied from a chat.
+_FENCED = re.compile(r"(?P<above>\s*+)```+\w* *(?P<inside>\n.*)\n```+", re.DOTALL)
+_JSON_START = re.compile(r'\s*+(?:[\[{]\s*+){1,2}"')
+_TODOS_KEY = re.compile(r'"todos"\s*+:')
+# A byte-order mark lands in the middle when files are joined, and web pages hide zero-width spaces in copied text.
+_UNSEEN = re.compile("^[\ufeff\u200b]+", re.MULTILINE)
+_NOT_PLAIN = {
+    "this is rich text. Save it as plain text": re.compile(r"\A\{\\rtf"),
+    f"this is HTML or XML. {FORMATS_READ}": re.compile(r"\A\s*+<(?:\?xml|!doctype|html)", re.IGNORECASE),
+    'a code block is not a todo. Begin every todo with "- ", and indent the block under its own': re.compile(
+        r"^ *+```+\w* *$", re.MULTILINE
+    ),
+}
+
+
+def decode(data: bytes, *, is_whole: bool = True) -> str:
+    try:
+        return codecs.getincrementaldecoder("utf-8-sig")().decode(data, final=is_whole)
+    except UnicodeDecodeError as error:
+        line = len(error.object[: error.end].splitlines())
+        advice = f'Save it as "UTF-8" or "CSV UTF-8". {FORMATS_READ}'
+        raise Refusal("bad-file", f"line {line}: the file is not UTF-8. {advice}") from None
+
+
+def size_limit(head: bytes, name: str = "", given: Format | None = None) -> int:
+    """The most bytes that a file which begins with `head` may have. One that is not text is refused here."""
+    text = decode(head[:HEAD_BYTES], is_whole=False)
+    may_be_board = given == "board" or (given is None and _suffix(name) not in (".csv", ".tsv"))
+    return limits.IMPORT_BYTES if may_be_board and _begins_as_board(text) else LIST_BYTES
+
+
+def too_large(limit: int) -> Refusal:
+    kind = "a list or plan" if limit == LIST_BYTES else "a board file"
+    return Refusal("too-large", f"the file is over the limit of {limit >> 20} MiB for {kind}. {FORMATS_READ}")
+
+
+def format_of(text: str, file_name: str = "") -> Format:
+    """The format that the file's name gives or, failing that, the one that its text shows."""
+    suffix = _suffix(file_name)
+    if suffix in (".csv", ".tsv"):
+        return "csv"
+    if len(text) > LIST_BYTES:
+        return "board"
+    if suffix == ".json" or _JSON_START.match(text):
+        return json_plans.kind_of_plan(json_plans.parse_json(text)) or "board"
+    text = _tidy(text)
+    if _JSON_START.match(text):
+        return json_plans.kind_of_plan(json_plans.parse_json(text)) or "board"
+    lines = md.split_lines(text)
+    items = {number: item for number, line in enumerate(lines, start=1) if (item := md.ITEM.match(line))}
+    first_item = min(items, default=None)
+    has_boxes = any(item["box"] for item in items.values())
+    table = table_rows.evident_header_line(text)
+    # A cell may hold a list, and an item may mention "title, note", so the one that begins first decides.
+    is_table = table and (not first_item or table < first_item)
+    if is_table and not table_rows.is_markdown(text, "|"):
+        return "csv"
+    if markdown_headings.how_likely(text)[0]:
+        return "headings"
+    if is_table and not has_boxes:
+        return "csv"
+    if not first_item:
+        _refuse_unless_plain(text)
+        return "text"
+    is_checklist = has_boxes and (any(line.startswith("#") for line in lines) or len(items) > 1)
+    if suffix not in (".md", ".markdown") and not is_checklist:
+        _refuse_if_mostly_plain(lines, first_item, len(items))
+    return "markdown"
+
+
+def parse_list(text: str, list_format: ListFormat, options: ReadOptions | None = None) -> Listing:
+    """Every todo in the list, or a refusal that names the line."""
+    text = _unfenced(text) if list_format in JSON_PLANS else _tidy(text)
+    listing = _READERS[list_format](text, options or ReadOptions())
+    if not listing.todos:
+        raise Refusal("bad-file", "; ".join(["no todos found", *(listing.remarks[:3] or [FORMATS_READ])]))
+    listing.link()
+    return listing
+
+
+def other_readings(text: str, chosen: ListFormat) -> list[str]:
+    """What to tell a user who named no format, if the text could also be read in another way."""
+    if chosen == "headings":
+        return ["each task's heading is read as one todo. To read each list item as one, use --format markdown"]
+    if chosen not in ("markdown", "text"):
+        return []
+    text, others = _tidy(text), []
+    if markdown_headings.how_likely(text)[1]:
+        others.append("the headings could be the tasks. To read each with its text as one todo, use --format headings")
+    if table_rows.is_markdown(text, "|") and (line := table_rows.evident_header_line(text)):
+        others.append(f"line {line}: this table could hold the tasks. To read its rows as the todos, use --format csv")
+    return others
+
+
+def _suffix(file_name: str) -> str:
+    """ ".txt" says nothing, because people save every kind of list under it."""
+    return PurePath(file_name).suffix.lower()
+
+
+def _begins_as_board(head: str) -> bool:
+    return bool(_JSON_START.match(head) and _TODOS_KEY.search(head))
+
+
+def _refuse_if_mostly_plain(lines: list[str], first_item: int, items: int) -> None:
+    """One stray dash must not turn a plain list into Markdown, where every other line would be skipped."""
+    if sum(1 for line in lines if md.is_flush(line) and not (md.ITEM.match(line) or md.is_caption(line))) > items:
+        raise Refusal(
+            "bad-file",
+            f"line {first_item}: this is a list item, but most lines are not. "
+            'Begin every todo with "- ", or none; or import with --format markdown or --format text',
+        )
+
+
+def _refuse_unless_plain(text: str) -> None:
+    """Any text can be read as one todo a line, so text that is clearly something else has to be refused here."""
+    way_out = "or import with --format text"
+    for complaint, sign in _NOT_PLAIN.items():
+        if found := sign.search(text):
+            line = text.count("\n", 0, found.start()) + 1
+            raise Refusal("bad-file", f"line {line}: {complaint}; {way_out}")
+    if table := table_rows.untitled_table_line(text):
+        raise Refusal("bad-file", f"line {table}: this table has {csv_list.NO_TITLE}; {way_out}")
+
+
+def _tidy(text: str) -> str:
+    """Take off what copying and pasting adds. Every line keeps its number."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if text.count("\n") > _MOST_LINES:
+        raise Refusal("too-many", f"a list may have {_MOST_LINES:,} lines at most")
+    return _unfenced(_UNSEEN.sub("", text.replace("\u00a0", " ")))
+
+
+def _unfenced(text: str) -> str:
+    fenced = _FENCED.fullmatch(text.replace("\r\n", "\n").rstrip())
+    return fenced["above"] + fenced["inside"] if fenced else text

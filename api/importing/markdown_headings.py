@@ -1,0 +1,131 @@
+"""Markdown plans with a heading for each task. Everything under the heading is the todo's note."""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from markdown_it.tree import SyntaxTreeNode
+
+from dsh_queue.api.importing import markdown_syntax as md
+from dsh_queue.api.importing.listing import Item, Listing, ReadOptions, excerpt
+from dsh_queue.api.importing.statuses import add_or_skip, is_closed
+
+_ANY_HEADING = re.compile(r"^ {0,3}#{1,6} ", re.MULTILINE)
+_TASK = re.compile(r"\W*+(?:(?i:task|任务)[ #-]*+(?:[A-Z]{0,3}-?\d|[一二三四五六七八九十]|[A-Z]\b)|(?:T-?|US-)\d+\b)")
+_NUMBERED = re.compile(r"\W*+(?:(?i:step|story|步骤) ?\d|\d+[.)、]|[A-Z]+-\d)")
+_STATUS_LINE = re.compile(r"^[-* ]*+(?:status|状态)\**[:：]\**(.+)", re.IGNORECASE | re.MULTILINE)
+_STATUS_IN_TITLE = re.compile(r"[(\[（]([^()\[\]（）]+)[)\]）]\W*$|\s[-–—]\s(\w+)\W*$|(✅)")
+_SPEC_KIT_TASK = re.compile(r"\[.\] T\d{3}")
+
+
+class _Section(NamedTuple):
+    title: str
+    level: int
+    span: range
+    """From the heading to the next one that is not deeper."""
+    first_block: str
+
+
+def read_sections(text: str, options: ReadOptions) -> Listing:
+    lines, listing = md.split_lines(text), Listing(options)
+    blocks = md.blocks(lines)
+    sections = _sections(lines, blocks)
+    tasks = _named_as_tasks(sections) or _at_commonest_level(sections)
+    keys: Counter[str] = Counter()
+    in_tasks = {place for task in tasks for place in task.span}
+    accounted_for: set[int] = set()
+    for task in tasks:
+        if _read_section(listing, task, lines, keys):
+            accounted_for.update(task.span)
+    for block in blocks:
+        span = md.span(block)
+        if span.start not in in_tasks and block.type not in ("heading", "hr"):
+            md.report_block(listing, lines, span, "under no task's heading")
+        elif block.type == "fence":  # a fence that was never closed swallows the tasks after it
+            for place in span:
+                if lines[place].startswith("#") and _TASK.match(lines[place]):
+                    listing.remark(place + 1, f"inside a code block, so not a task: {excerpt(lines[place])}")
+    md.report_open_boxes(listing, lines, accounted_for, "not under the heading of an open task")
+    return listing
+
+
+def _read_section(listing: Listing, section: _Section, lines: list[str], earlier_keys: Counter[str]) -> bool:
+    """Add it or skip it, and say whether it was added."""
+    body = lines[section.span.start + 1 : section.span.stop]
+    while body and (not body[-1] or re.match(md.RULER, body[-1])):
+        body.pop()
+    heading = md.ITEM.match(f"- {section.title}")
+    title, note = (heading["text"].strip() if heading else section.title), "\n".join(body)
+    keys = tuple(key for key in md.keys_of(title) if key not in earlier_keys)
+    waits_for = md.dependencies_in(f"{title}\n{note}", earlier_keys)
+    item = Item(line=section.span.start + 1, title=title, note=note, keys=keys, waits_for=waits_for)
+    earlier_keys.update(md.keys_of(title))
+    boxes = [box for line in body if (box := md.ITEM.match(line)) and box["box"]]
+    statuses = [*_STATUS_LINE.findall(note)[:1], *map("".join, _STATUS_IN_TITLE.findall(title))]
+    if heading and md.is_ticked(heading):
+        listing.skip(item, "ticked")
+    elif boxes and all(map(md.is_ticked, boxes)):
+        listing.skip(item, "every box under it is ticked")
+    else:
+        status = next(filter(is_closed, statuses), "")
+        add_or_skip(listing, item, status, shorten_title=True)
+        return not status
+    return False
+
+
+def how_likely(text: str) -> tuple[bool, bool]:
+    """Whether the headings are most likely the tasks, and whether they could be."""
+    if not _ANY_HEADING.search(text):
+        return False, False
+    lines = md.split_lines(text)
+    sections = _sections(lines, md.blocks(lines))
+    boxes = {place for place, line in enumerate(lines) if (item := md.ITEM.match(line)) and item["box"]}
+    if tasks := _named_as_tasks(sections):
+        inside = boxes.intersection(place for task in tasks for place in task.span)
+        boxes_are_tasks = 2 * len(inside) < len(boxes) or any(_SPEC_KIT_TASK.search(lines[place]) for place in inside)
+        return not boxes_are_tasks, True
+    tasks = _at_commonest_level(sections)
+    if boxes or len(tasks) < 2 or any(task.first_block != "paragraph" for task in tasks):
+        return False, False
+    bodies = [line for task in tasks for line in lines[task.span.start + 1 : task.span.stop] if line]
+    is_prose = not any(map(md.ITEM.match, bodies)) and all(_ends_a_sentence(lines, task) for task in tasks)
+    return is_prose or all(_NUMBERED.match(task.title) for task in tasks), True
+
+
+def _ends_a_sentence(lines: list[str], section: _Section) -> bool:
+    return any(lines[place].endswith((".", "。")) for place in section.span[1:])
+
+
+def _sections(lines: list[str], blocks: list[SyntaxTreeNode]) -> list[_Section]:
+    """Only "#" headings count. In a plan, a row of dashes under a line is a divider."""
+    sections: list[_Section] = []
+    next_start = dict.fromkeys(range(1, 7), len(lines))
+    """For each level, where the next heading of that level or above begins."""
+    following = ""
+    for block in reversed(blocks):
+        if block.type == "heading" and block.markup.startswith("#"):
+            level, start = len(block.markup), md.span(block).start
+            sections.append(_Section(block.children[0].content, level, range(start, next_start[level]), following))
+            next_start |= dict.fromkeys(range(level, 7), start)
+        following = block.type
+    return [section for section in reversed(sections) if section.title]
+
+
+def _named_as_tasks(sections: list[_Section]) -> list[_Section]:
+    """The outermost headings such as "Task 2: ...", or with a box."""
+    tasks: list[_Section] = []
+    for section in sections:
+        heading = md.ITEM.match(f"- {section.title}")
+        has_box = heading and (heading["box"] or "").startswith("[")
+        is_task = has_box or _TASK.match(heading["text"] if heading else section.title)
+        # A page's own title, such as "# Task 12: Loans", names the whole list and not one task in it.
+        is_page_title = section is sections[0] and section.level == 1 and section.span.stop == sections[-1].span.stop
+        if is_task and not is_page_title and not (tasks and section.span.start in tasks[-1].span):
+            tasks.append(section)
+    return tasks
+
+
+def _at_commonest_level(sections: list[_Section]) -> list[_Section]:
+    counts = Counter(section.level for section in sections)
+    level = max(counts, key=lambda level: (counts[level], level), default=0)
+    return [section for section in sections if section.level == level]
