@@ -8,15 +8,16 @@ from typing import Protocol, TypeVar
 
 import httpx
 import trio
+from socksio import SOCKSError
 
 from dsh_queue.actors.host.check import run_check
+from dsh_queue.actors.host.proxies import UnusableProxy, client_for
 from dsh_queue.actors.rules.record import Millis
 from dsh_queue.actors.rules.rounds import CheckResult, Round
 
 T = TypeVar("T")
 
 WEBHOOK_SECONDS = 10
-LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 class Machine(Protocol):
@@ -63,11 +64,10 @@ class LocalMachine:
         with trio.move_on_after(WEBHOOK_SECONDS):
             try:
                 # Making a client loads the system's certificates, which is too slow for the event loop.
-                use_proxy = httpx.URL(url).host not in LOOPBACK
-                async with await trio.to_thread.run_sync(lambda: httpx.AsyncClient(trust_env=use_proxy)) as client:
+                async with await trio.to_thread.run_sync(client_for, url) as client:
                     headers = {"content-type": "application/json"}
                     async with client.stream("POST", url, content=body, headers=headers, timeout=None) as response:
                         return response.is_success
-            except (httpx.HTTPError, httpx.InvalidURL):
+            except (httpx.HTTPError, httpx.InvalidURL, SOCKSError, UnusableProxy):
                 pass
         return False

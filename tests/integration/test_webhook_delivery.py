@@ -82,6 +82,36 @@ async def test_only_a_2xx_counts_and_no_redirect_is_followed(server, answer, tak
     assert server.posts == [("/hook?key=hush", "application/json", {})]
 
 
+class SocksReceiver(Receiver):
+    """Plays a SOCKS 5 proxy and the endpoint behind it, so nothing is ever looked up or connected to."""
+
+    def handle(self):
+        self.rfile.read(3)
+        self.wfile.write(b"\x05\x00")
+        self.rfile.read(self.rfile.read(5)[-1] + 2)
+        self.wfile.write(b"\x05\x00\x00\x01" + bytes(6))
+        super().handle()
+
+
+@pytest.mark.parametrize(
+    ("variable", "scheme", "taken"),
+    [
+        ("ALL_PROXY", "socks://", True),
+        ("all_proxy", "socks5://", True),
+        ("HTTP_PROXY", "http://", True),
+        ("HTTP_PROXY", "", True),
+        ("ALL_PROXY", "socks4://", False),
+    ],
+)
+async def test_a_proxy_is_used_or_the_log_says_why_not(server, monkeypatch, caplog, variable, scheme, taken):
+    if scheme.startswith("socks"):
+        server.RequestHandlerClass = SocksReceiver
+    monkeypatch.setenv(variable, f"{scheme}127.0.0.1:{server.server_port}")
+    # Only the proxy is ever called, but the address is on loopback too, at a port where this test would see it.
+    assert await LocalMachine("/").post(f"http://hook.localhost:{server.server_port}/", "{}") == taken
+    assert (len(server.posts), "cannot use the proxy" in caplog.text) == (taken, not taken)
+
+
 async def test_a_silent_endpoint_is_given_up(server, monkeypatch):
     monkeypatch.setattr(machine, "WEBHOOK_SECONDS", 0.3)
     server.script = ["silence"]
