@@ -13,6 +13,7 @@ import trio
 from tests.integration.dsh.directives import goal, shell, subagent, tool, write
 from tests.simulation.referee import Referee
 from tests.simulation.stage import DIRECTORIES, open_stage, run_seeded
+from tests.simulation.storage_faults import storage_moves
 
 ACTIONS = 30
 DRAIN_SECONDS = 6 * 3600
@@ -90,13 +91,14 @@ class Night:
             self.provider_outage: 1,
             self.lose_a_directory: 0.3,
             self.close_the_lid: 0.3,
+            **storage_moves(self),
         }
 
     # The user
 
     async def insist(self, action, **fields):
         """Repeat a request, under one id, until the service answers it."""
-        fields["requestId"] = self.machine.new_id()
+        fields.setdefault("requestId", self.machine.new_id())
         while (reply := await self.stage.send(action, **fields)) is None or reply.get("code") == "internal":
             await trio.sleep(1)
         self.referee.note(f"{action} {fields}: {reply.get('code', 'ok')}")

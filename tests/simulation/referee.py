@@ -45,6 +45,11 @@ class Referee:
     def note(self, line):
         self.trace.append(f"{trio.current_time():9.3f} {line}")
 
+    def allow_rounds_to_be_repeated(self):
+        """The board has lost its record of some, and the user resumes it although it says so."""
+        self._read.clear()
+        self._stopped.clear()
+
     def _saved_runs(self):
         return [
             from_json(Round, data) for (data,) in self._machine.database.connection.execute("SELECT data FROM runs")

@@ -8,17 +8,20 @@ from pathlib import Path
 
 import pytest
 
+from dsh_queue.actors.board import Board
 from dsh_queue.actors.dsh.log import Reading
+from dsh_queue.actors.rules.commands import Command
 from dsh_queue.actors.rules.scheduling.leases import LeaseTable
 from dsh_queue.actors.rules.scheduling.roster import Roster
 from dsh_queue.actors.storage.database import Database
 from tests.simulation.night import play
-from tests.simulation.seeds import play_many
+from tests.simulation.seeds import play_many, report
 
 MUST_HAPPEN = {
     *("review", "accepted", "stopped", "time-limit", "check-failed", "dispatch-refused", "no-directory"),
     *("max-tokens", "model-error", "server-fault", "round cancelled", "probe", "queue crash"),
     *("approval", "question", "prompt todo", "prompt feedback", "prompt interrupted", "prompt check"),
+    *("reused request id", "slow retirement", "rollback"),
 }
 
 
@@ -61,9 +64,33 @@ def remove_the_wait_for_subagents(monkeypatch):
     monkeypatch.setattr(Reading, "take", lambda self, event: event.type == "subagent/catalog" or take(self, event))
 
 
+def remove_the_fingerprints(monkeypatch):
+    monkeypatch.setattr(Command, "fingerprint", lambda command: "")
+
+
+def remove_the_count_of_commits(monkeypatch):
+    monkeypatch.setattr(Database, "commit_number", lambda database: 0)
+
+
+def test_the_simulation_notices_a_board_that_trips_over_a_slow_retirement(monkeypatch):
+    async def supervise(board, actor):
+        await actor.run_supervised()
+        if board.queues[actor.key] is actor:
+            del board.queues[actor.key]
+
+    monkeypatch.setattr(Board, "_supervise", supervise)
+    assert any("KeyError" in (report(seed)[0] or "") for seed in range(100))
+
+
 @pytest.mark.parametrize(
     ("sabotage", "promise"),
-    [(remove_the_lease, 2), (remove_the_save_before_the_prompt, 4), (remove_the_wait_for_subagents, 5)],
+    [
+        (remove_the_lease, 2),
+        (remove_the_save_before_the_prompt, 4),
+        (remove_the_wait_for_subagents, 5),
+        (remove_the_fingerprints, 3),
+        (remove_the_count_of_commits, 3),
+    ],
 )
 def test_the_simulation_can_fail(monkeypatch, sabotage, promise):
     sabotage(monkeypatch)
