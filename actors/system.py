@@ -31,6 +31,7 @@ from dsh_queue.actors.rules.rounds import Diff, Overlap, Round, overlaps
 from dsh_queue.actors.rules.settings import BoardState
 from dsh_queue.actors.rules.todo import Todo, directory_of
 from dsh_queue.actors.run.driver import Run
+from dsh_queue.actors.run.round_logs import RoundLogs
 from dsh_queue.actors.runtime.actor import Actor
 from dsh_queue.actors.runtime.introspect import StallWatch
 from dsh_queue.actors.runtime.mailbox import ask
@@ -64,6 +65,7 @@ class System:
         self.webhook = Webhook(self.ledger, machine)
         self.link = Link(self._dsh, self.store, self.occupancy.mailbox, self.feed.mailbox, machine.now)
         self.board = Board(self.store, self._dsh, self.occupancy.mailbox, self._context, self._make_queue)
+        self.logs = RoundLogs(self.store, self._dsh, self.occupancy.mailbox)
         self._vital: list[Actor[Any]] = [self.store, self.feed, self.occupancy, self.link, self.board]
 
     def _make_queue(self, key: str) -> Queue:

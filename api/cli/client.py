@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import json
 import shlex
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 from contextlib import closing
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
@@ -76,6 +76,19 @@ class Client:
         content_type: str = "application/json",
         seconds: float = _TIMEOUT_SECONDS,
     ) -> bytes:
+        return b"".join(self.stream(method, path, query, body, content_type=content_type, seconds=seconds))
+
+    def stream(
+        self,
+        method: str,
+        path: str,
+        query: Json,
+        body: bytes | None = None,
+        *,
+        content_type: str = "application/json",
+        seconds: float = _TIMEOUT_SECONDS,
+    ) -> Iterator[bytes]:
+        """The answer, whole. Server-sent events come line by line instead, as they arrive."""
         address = self.address
         url = urlsplit(urljoin(address.url, path))
         target = f"{url.path}?{urlencode(query, doseq=True, errors='replace')}"
@@ -84,15 +97,15 @@ class Client:
             with closing(HTTPConnection(url.netloc, timeout=seconds)) as connection:
                 connection.request(method, target, body, headers)
                 response = connection.getresponse()
-                answer = response.read()
+                if response.status != 200:
+                    raise self._refusal(response.status, response.read())
+                is_events = response.headers.get_content_type() == "text/event-stream"
+                yield from response if is_events else [response.read()]
         except ConnectionRefusedError:
             raise self.not_running() from None
         except (OSError, HTTPException) as error:
             doubt = " The change may still have been made." if method == "POST" else ""
             raise Refusal("offline", f"no answer from {address.url} ({error}).{doubt}") from None
-        if response.status != 200:
-            raise self._refusal(response.status, answer)
-        return answer
 
     def _refusal(self, status: int, answer: bytes) -> Refusal:
         if status == 401:

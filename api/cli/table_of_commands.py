@@ -9,6 +9,7 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "add": ("add:add", "Queue a todo for the current directory."),
     "list": ("list:list_todos", "List the todos, and why each one waits."),
     "show": ("show:show", "Show a todo with the model's reply and the diff."),
+    "log": ("log:log", "Print what a todo's run said and did, or follow it live."),
     "watch": ("watch:watch", "Follow the board live, until Ctrl-C."),
     "open": ("list:open_board", "Open the board in a browser, and print its address."),
     "accept": ("review:accept", "Accept todos that are in review."),

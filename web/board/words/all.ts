@@ -3,6 +3,7 @@ import * as actors from "./areas/actors";
 import * as banners from "./areas/banners";
 import * as common from "./areas/common";
 import * as controls from "./areas/controls";
+import * as directing from "./areas/directing";
 import * as forms from "./areas/forms";
 import * as keyboard from "./areas/keyboard";
 import * as lanes from "./areas/lanes";
@@ -12,7 +13,21 @@ import * as review from "./areas/review";
 import * as settings from "./areas/settings";
 import * as status from "./areas/status";
 
-const AREAS = [actors, banners, common, controls, forms, keyboard, lanes, needs, refusals, review, settings, status];
+const AREAS = [
+  actors,
+  banners,
+  common,
+  controls,
+  directing,
+  forms,
+  keyboard,
+  lanes,
+  needs,
+  refusals,
+  review,
+  settings,
+  status,
+];
 
 /** Turns the union `A | B` into the intersection `A & B`. */
 type AllOf<Union> = (Union extends unknown ? (one: Union) => void : never) extends (all: infer All) => void
