@@ -1,7 +1,7 @@
 // The half of the plugin that runs in DSH's page: a sidebar entry, and two frames that show the service's own pages.
 // DSH loads it as one classic script, so it can import nothing.
 
-/** @import { FrameMessage, Health, Page, SessionList, Slot, SlotProps } from "./types.js" */
+/** @import { FrameMessage, Health, Page, SessionList, Slot, SlotProps, Unopened } from "./types.js" */
 
 window.__ModuleLoader__.load({
   id: "dsh-queue-bridge",
@@ -16,6 +16,8 @@ window.__ModuleLoader__.load({
     const HEALTH_EVERY_MS = 1500;
     /** A session that turns up later than this no longer takes the user away from what they are doing. */
     const LISTING_MS = 30_000;
+    /** After this long the user is told that the session has not turned up. */
+    const MISSING_AFTER_MS = 3000;
     /** Below this width DSH's sidebar is a drawer over the main area. */
     const DRAWER_WIDTH = 1024;
     /** With less room than this the session has been pushed aside, as it is by the open drawer on a phone. */
@@ -32,6 +34,12 @@ window.__ModuleLoader__.load({
         advice:
           "If dsh-queue was moved or upgraded, run “dsh-queue install” again. “dsh-queue doctor” checks the rest.",
         guest: "This board's todos run in another DSH:",
+        archived: "That session is archived, and DSH can't show it until it is unarchived.",
+        unarchive: "Unarchive and open",
+        elsewhere: "That session is in the DSH that runs this board's todos.",
+        openThere: "Open it there",
+        missing: "This DSH doesn't list that session. It may have been deleted.",
+        close: "Close",
       },
       zh: {
         board: "TODO 板",
@@ -40,6 +48,12 @@ window.__ModuleLoader__.load({
         down: "TODO 服务暂不可用，正在重试…",
         advice: "如果移动或升级过 dsh-queue，请重新运行“dsh-queue install”；其他问题可用“dsh-queue doctor”检查。",
         guest: "这块板上的待办在另一个 DSH 中运行：",
+        archived: "该会话已归档，取消归档后 DSH 才能显示。",
+        unarchive: "取消归档并打开",
+        elsewhere: "该会话位于运行这块板的另一个 DSH 中。",
+        openThere: "到那里打开",
+        missing: "这个 DSH 中没有该会话，它可能已被删除。",
+        close: "关闭",
       },
     };
 
@@ -55,6 +69,11 @@ window.__ModuleLoader__.load({
       .dshq-overlay { position: fixed; z-index: 1; width: 360px; border: 0; border-radius: 12px;
         box-shadow: 0 8px 28px #0003; pointer-events: auto }
       [data-rightbar-fullscreen] .dshq-overlay, body:has([data-trigger-menu]) .dshq-overlay { visibility: hidden }
+      .dshq-unopened { position: fixed; inset: 16px 16px auto; z-index: 1000; display: flex; flex-wrap: wrap;
+        gap: 6px 16px; width: fit-content; margin: auto; padding: 10px 16px; border-radius: 10px; font-size: 14px;
+        color: CanvasText; background: Canvas; box-shadow: 0 0 0 1px #8886, 0 8px 28px #0003; pointer-events: auto }
+      .dshq-unopened :is(a, button) { padding: 0; border: 0; font: inherit; color: inherit; background: none;
+        text-decoration: underline; cursor: pointer }
       .dshq-icon { position: relative; display: inline-flex }
       .dshq-count { position: absolute; top: -7px; left: 8px; box-sizing: border-box; min-width: 15px; padding: 0 4px;
         border-radius: 8px; font-size: 10px; font-weight: 600; line-height: 15px; color: #fff; background: #c2410c }
@@ -142,20 +161,35 @@ window.__ModuleLoader__.load({
     /**
      * Open sessions for the board, and for `#todo-session=ID` in the address, which DSH has no counterpart of.
      * @param {Page} ctx
+     * @param {(unopened: Unopened | null) => void} report Told why a session did not open.
      */
-    function sessionOpener(ctx) {
+    function sessionOpener(ctx, report) {
       let wanted = { id: "", until: 0 };
       // DSH throws on a session that its page has not listed yet.
       const openOnceListed = () => {
         const { id, until } = wanted;
         if (Date.now() > until || !Object.hasOwn(ctx.sessions.list.getSnapshot().byId, id)) return;
         wanted = { id: "", until: 0 };
-        queueMicrotask(() => ctx.uiWorkspace.openSession(id));
+        const archived = ctx.workspaces.list.getSnapshot().archivedSessionIds.includes(id);
+        report(archived ? { id, why: "archived" } : null);
+        if (!archived) queueMicrotask(() => ctx.uiWorkspace.openSession(id));
+      };
+      /** @param {string} id */
+      const reportIfMissing = async (id) => {
+        /** @type {Health | undefined} */
+        const health = await fetch(HEALTH).then(
+          (answer) => (answer.ok ? answer.json() : undefined),
+          () => undefined,
+        );
+        if (health?.state !== "guest") await new Promise((resolve) => setTimeout(resolve, MISSING_AFTER_MS));
+        if (wanted.id !== id) return;
+        report(health?.state === "guest" ? { id, why: "elsewhere", dshUrl: health.detail } : { id, why: "missing" });
       };
       /** @param {string} id */
       const open = (id) => {
         wanted = { id, until: Date.now() + LISTING_MS };
         openOnceListed();
+        if (wanted.id) void reportIfMissing(id);
       };
       const followAddress = () => {
         const id = new URLSearchParams(location.hash.slice(1)).get("todo-session");
@@ -176,7 +210,8 @@ window.__ModuleLoader__.load({
     function mount(ctx) {
       const needsYou = shared(0);
       const todoToOpen = shared("");
-      const openSession = sessionOpener(ctx);
+      const unopened = shared(/** @type {Unopened | null} */ (null));
+      const openSession = sessionOpener(ctx, unopened.set);
 
       const locale = () => (ctx.locale.getSnapshot().active.startsWith("zh") ? "zh" : "en");
       const theme = () => ctx.theme.getTheme().active.colorScheme;
@@ -255,6 +290,31 @@ window.__ModuleLoader__.load({
         );
       }
 
+      function UnopenedNote() {
+        const words = useWords();
+        const session = unopened.use();
+        if (!session) return null;
+        const { id, why, dshUrl } = session;
+        const close = () => unopened.set(null);
+        const unarchive = () =>
+          ctx.uiWorkspace.unarchiveSession(id).then(
+            () => {
+              close();
+              ctx.uiWorkspace.openSession(id);
+            },
+            () => unopened.set({ id, why: "missing" }),
+          );
+        const there = { href: `${dshUrl}#todo-session=${encodeURIComponent(id)}`, target: "_blank", rel: "noreferrer" };
+        return h(
+          "div",
+          { className: "dshq-unopened", role: "alert" },
+          words[why],
+          why === "archived" && h("button", { type: "button", onClick: unarchive }, words.unarchive),
+          why === "elsewhere" && h("a", { ...there, onClick: close }, words.openThere),
+          h("button", { type: "button", onClick: close }, words.close),
+        );
+      }
+
       /**
        * Always loaded, even when there is nothing to show, because its page also reports the sidebar's count.
        * @param {SlotProps} slot
@@ -269,6 +329,7 @@ window.__ModuleLoader__.load({
           Fragment,
           null,
           h("iframe", { ref, src: `${PAGES}overlay`, title: useWords().review, className: "dshq-overlay", style }),
+          h(UnopenedNote),
           // Room to scroll the end of the reply, which is what is being reviewed, out from under the overlay.
           showing && h("style", null, `${COMPOSER} { margin-top: ${height}px }`),
         );
@@ -309,7 +370,8 @@ window.__ModuleLoader__.load({
     // A missing service or a throw in `apply` itself would replace DSH's whole page with an error.
     // One level down, the same faults lose only the board.
     return {
-      apply: (ctx) => void ctx.inject(["slots", "layout", "theme", "locale", "sessions", "uiWorkspace"], mount),
+      apply: (ctx) =>
+        void ctx.inject(["slots", "layout", "theme", "locale", "sessions", "workspaces", "uiWorkspace"], mount),
     };
   },
 });

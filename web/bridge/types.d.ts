@@ -125,7 +125,16 @@ export interface Page extends Context<Page> {
   theme: { getTheme(): { active: { colorScheme: "light" | "dark" } } };
   locale: Store<{ active: string }>;
   sessions: { list: Store<SessionList> };
-  uiWorkspace: { openSession(id: string): void };
+  workspaces: { list: Store<{ archivedSessionIds: readonly string[] }> };
+  uiWorkspace: { openSession(id: string): void; unarchiveSession(id: string): Promise<void> };
+}
+
+/** A session that the user asked for and DSH's page cannot show. */
+export interface Unopened {
+  id: string;
+  why: "archived" | "elsewhere" | "missing";
+  /** Where the DSH that has it is. */
+  dshUrl?: string;
 }
 
 /** What the service's framed pages post to DSH's page. */
