@@ -38,6 +38,7 @@ export const en = {
   withComments: (n: number) => `with ${count(n, "line comment")}`,
   overlaps: (n: number) => `${count(n, "later todo")} changed the same files`,
   andMore: (n: number) => `and ${digits(n)} more`,
+  scriptMissing: "Part of the board couldn’t be loaded. Reload the page.",
   previous: "Previous",
   next: "Next",
 };
@@ -79,6 +80,7 @@ export const zh: typeof en = {
   withComments: (count) => `附 ${digits(count)} 条行内评论`,
   overlaps: (count) => `之后有 ${digits(count)} 项待办改动过相同的文件`,
   andMore: (count) => `另有 ${digits(count)} 项`,
+  scriptMissing: "看板的一部分未能加载，请刷新页面。",
   previous: "上一项",
   next: "下一项",
 };
