@@ -4,14 +4,14 @@ import gc
 import io
 import sys
 
+USUAL_GC_THRESHOLD = gc.get_threshold()
+
 
 def main() -> None:
     # Most commands are over in a tenth of a second, nearly all of it imports, which leave no garbage worth collecting.
-    gc.disable()
+    gc.set_threshold(100_000)
     from dsh_queue.api.cli.app import app
 
-    gc.freeze()
-    gc.enable()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal that cannot show a title still gets its row
     try:

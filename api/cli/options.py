@@ -12,9 +12,9 @@ import typer
 from typer import Argument, Option
 
 from dsh_queue.actors.rules.model import limits
+from dsh_queue.actors.rules.queue_keys import GLOBAL_QUEUE, queue_key_for
 from dsh_queue.actors.rules.record import Json
 from dsh_queue.actors.rules.refusal import Refusal
-from dsh_queue.actors.rules.todo import GLOBAL_QUEUE, queue_key_for
 from dsh_queue.api.cli import times
 from dsh_queue.api.cli.client import Client
 from dsh_queue.api.cli.output.wording import short_id
@@ -57,6 +57,11 @@ NotBefore = Annotated[str | None, Option("--not-before", metavar="WHEN", help=f"
 def given(**fields: object) -> Json:
     """The fields whose options were typed."""
     return {name: value for name, value in fields.items() if value is not None}
+
+
+def caller_env() -> Json:
+    """What a check needs to find the tools that this terminal finds."""
+    return {"path": os.environ.get("PATH", os.defpath), "virtualEnv": os.environ.get("VIRTUAL_ENV", "")}
 
 
 def text_or_stdin(typed: str | None) -> str | None:

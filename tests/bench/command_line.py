@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 
+from dsh_queue.api.demo.scripted_model import ScriptedModel
 from tests.bench.meters import median_ms, ratio
 from tests.support import DSH_QUEUE, Service
 from tests.support.process import clean_environment
@@ -29,7 +30,8 @@ def command_line(folder, quick):
     env = clean_environment(DSH_QUEUE_HOME=folder / "home", PYTHONPYCACHEPREFIX=folder / "bytecode")
     env.pop("PYTHONDONTWRITEBYTECODE", None)
     seconds = {name: [] for name in commands}
-    with Service(folder / "home") as service:
+    with ScriptedModel() as model, Service(folder / "home", model=model) as service:
+        service.wait_until_connected()
         for number in range(40):
             service.create(f"Todo number {number}", listed, parked=True)
         for _ in range(1 + (7 if quick else 30)):

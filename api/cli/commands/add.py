@@ -5,13 +5,13 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
+from dsh_queue.actors.rules.queue_keys import queue_key_for
 from dsh_queue.actors.rules.record import Json
-from dsh_queue.actors.rules.todo import Todo, queue_key_for
 from dsh_queue.api.cli import options as o
 from dsh_queue.api.cli.client import Client
 from dsh_queue.api.cli.commands.review import carry_out, wait_for_reply
 from dsh_queue.api.cli.output import wording
-from dsh_queue.api.cli.output.terminal import line, say, say_json
+from dsh_queue.api.cli.output.terminal import say, say_json, say_plain
 from dsh_queue.api.cli.replies import view
 from dsh_queue.api.cli.run_options import with_option_flags
 from dsh_queue.api.cli.times import moment
@@ -39,10 +39,11 @@ def add(
         workspace=o.real_directory(workspace),
         queue="global" if is_global else "workspace",
         parked=parked,
+        callerEnv=o.caller_env(),
         **_details(client, note, after, not_before),
         **options,
     )
-    todo: Todo = view(reply["todo"])
+    todo = view(reply["todo"])
     if as_json and not wait:
         say_json(reply)
         return
@@ -51,7 +52,7 @@ def add(
     caveat = ", parked" if parked else f", which is {wording.pause_of(queue)}" if queue and queue.paused else ""
     added = f"Added {wording.short_id(todo.id)} to {wording.queue_name(queue_key)}{caveat}"
     # With --wait, stdout is kept for the reply, so that it can be piped.
-    say(line(added), stderr=wait)
+    say_plain(added, stderr=wait)
     if wait:
         wait_for_reply(client, todo.id, as_json=as_json)
     else:
@@ -87,6 +88,8 @@ def edit(
     )
     if not changes:
         raise BadParameter("give something to change, such as --title")
+    if options.get("check"):
+        changes["callerEnv"] = o.caller_env()
     carry_out(client, "patch", [todo_id], "Changed", as_json, **changes)
 
 

@@ -1,12 +1,11 @@
 """Commands that look at the board: list, notices and open."""
 
-from typing import TYPE_CHECKING, Annotated, get_args
+from typing import TYPE_CHECKING, Annotated
 from urllib.parse import quote
 
 from rich.text import Text
 from typer import Argument, BadParameter, Option
 
-from dsh_queue.actors.rules.todo import Status
 from dsh_queue.api.cli import options as o
 from dsh_queue.api.cli.client import Client
 from dsh_queue.api.cli.output import wording
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
     from dsh_queue.actors.views.wire import TodoView
 
 _ROWS = 500
-_STATUSES = get_args(Status)
+_STATUSES = ("pending", "running", "review", "accepted", "failed")
 
 
 def list_todos(

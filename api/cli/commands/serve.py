@@ -1,10 +1,12 @@
 """Commands that set the service up: serve, install and uninstall. Each imports what it needs only when it runs."""
 
+import gc
 from pathlib import Path
 from typing import Annotated
 
 from typer import Exit, Option
 
+from dsh_queue.api.cli import USUAL_GC_THRESHOLD
 from dsh_queue.api.cli import options as o
 from dsh_queue.api.cli.output.terminal import block, say_unwrapped
 from dsh_queue.api.home import resolve_home
@@ -26,6 +28,7 @@ def serve(
 ) -> None:
     from dsh_queue.api import serve as service
 
+    gc.set_threshold(*USUAL_GC_THRESHOLD)
     options = service.ServeOptions(
         home=home,
         host=host,

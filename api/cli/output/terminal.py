@@ -9,11 +9,14 @@ import os
 import re
 import sys
 from functools import cache
+from typing import TYPE_CHECKING
 
-from rich.console import Console
 from rich.text import Text
 
 from dsh_queue.actors.rules.refusal import Refusal
+
+if TYPE_CHECKING:
+    from rich.console import Console
 
 # Controls other than tab and line feed, line separators, bidirectional overrides, and halves of surrogate pairs.
 _UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -44,7 +47,9 @@ def safe_json(text: str) -> str:
 
 
 @cache
-def console(*, stderr: bool = False) -> Console:
+def console(*, stderr: bool = False) -> "Console":
+    from rich.console import Console  # `add` and completion are a tenth quicker for not importing this
+
     # A pipe has no width to fit, and grep should see whole titles.
     has_width = (sys.stderr if stderr else sys.stdout).isatty() or "COLUMNS" in os.environ
     return Console(stderr=stderr, width=None if has_width else _UNLIMITED, markup=False, emoji=False, highlight=False)
@@ -52,9 +57,9 @@ def console(*, stderr: bool = False) -> Console:
 
 def say(*lines: Text | str, indent: int = 0, label: Text | None = None, stderr: bool = False) -> None:
     """Print each, wrapped at the terminal's edge. A `label` stands in the indent of the first row."""
-    out = console(stderr=stderr)
     rows: list[Text] = []
     for item in lines:
+        out = console(stderr=stderr)
         for row in (block(item) if isinstance(item, str) else item).wrap(out, max(out.width - indent, 1)):
             margin = fitted(label, indent, pad=True) if label and not rows else " " * indent
             rows.append(Text.assemble(margin, row))
@@ -68,6 +73,11 @@ def say_unwrapped(*lines: Text, stderr: bool = False) -> None:
         console(stderr=stderr).print(Text("\n").join(lines), soft_wrap=True)
 
 
+def say_plain(sentence: str, *, stderr: bool = False) -> None:
+    """Print one line with no colour, and leave any wrapping to the terminal."""
+    print(line(sentence).plain, file=sys.stderr if stderr else sys.stdout, flush=True)
+
+
 def say_json(value: object, *, indent: int | None = 2) -> None:
     sys.stdout.buffer.write(f"{safe_json(json.dumps(value, indent=indent, ensure_ascii=False))}\n".encode())
     sys.stdout.buffer.flush()
@@ -77,7 +87,7 @@ def say_result(reply: object, sentence: str, *, as_json: bool) -> None:
     if as_json:
         say_json(reply)
     else:
-        say(line(sentence))
+        say_plain(sentence)
 
 
 def say_refusal(refusal: Refusal, *, as_json: bool) -> None:

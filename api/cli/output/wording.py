@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
+from dsh_queue.actors.rules.queue_keys import directory_of
 from dsh_queue.actors.rules.record import Millis
-from dsh_queue.actors.rules.todo import directory_of
 from dsh_queue.api.cli.client import Summary
 from dsh_queue.api.cli.output.terminal import line
 
