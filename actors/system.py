@@ -23,11 +23,13 @@ from dsh_queue.actors.link import AddressGiven, Link
 from dsh_queue.actors.occupancy import FindSessions, Occupancy
 from dsh_queue.actors.queue import Queue
 from dsh_queue.actors.rules.commands import Command
+from dsh_queue.actors.rules.handlers import schedule_commands
 from dsh_queue.actors.rules.live import Choices
 from dsh_queue.actors.rules.model.change import Change
-from dsh_queue.actors.rules.record import Json
+from dsh_queue.actors.rules.record import Json, Millis
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.rounds import Diff, Overlap, Round, overlaps
+from dsh_queue.actors.rules.schedules.commands import ScheduleView
 from dsh_queue.actors.rules.settings import BoardState
 from dsh_queue.actors.rules.todo import Todo, directory_of
 from dsh_queue.actors.run.driver import Run
@@ -35,6 +37,7 @@ from dsh_queue.actors.run.round_logs import RoundLogs
 from dsh_queue.actors.runtime.actor import Actor
 from dsh_queue.actors.runtime.introspect import StallWatch
 from dsh_queue.actors.runtime.mailbox import ask
+from dsh_queue.actors.schedules import Schedules
 from dsh_queue.actors.storage.backups import back_up
 from dsh_queue.actors.storage.database import Database
 from dsh_queue.actors.storage.opening import DATABASE_FILE, open_board
@@ -63,6 +66,7 @@ class System:
         self.occupancy = Occupancy(self.ledger, machine)
         self.feed = Feed(self.ledger, machine, self._dsh, demo=demo)
         self.webhook = Webhook(self.ledger, machine)
+        self.schedules = Schedules(self.store, self._context)
         self.link = Link(self._dsh, self.store, self.occupancy.mailbox, self.feed.mailbox, machine.now)
         self.board = Board(self.store, self._dsh, self.occupancy.mailbox, self._context, self._make_queue)
         self.logs = RoundLogs(self.store, self._dsh, self.occupancy.mailbox)
@@ -75,16 +79,19 @@ class System:
         )
 
     async def run(self) -> None:
-        """Queues and the webhook restart alone. A crash of any other actor ends the whole tree."""
+        """Queues, the schedules and the webhook restart alone. A crash of any other actor ends the whole tree."""
         async with trio.open_nursery() as nursery:
             for actor in self._vital:
                 nursery.start_soon(actor.run, name=actor.name)
-            nursery.start_soon(self.webhook.run_supervised, name=self.webhook.name)
+            for actor in (self.schedules, self.webhook):
+                nursery.start_soon(actor.run_supervised, name=actor.name)
 
     async def _announce_commit(self, news: Committed) -> None:
         """These actors never wait while they handle a message, so they cannot keep the store waiting."""
         await self.feed.mailbox.send(news)
         await self.board.mailbox.send(news)
+        if news.touched.schedules:
+            self.schedules.mailbox.signal(news)
         if news.touched.board:
             await self.occupancy.mailbox.send(news)
         if news.touched.board or news.touched.finished:
@@ -148,6 +155,16 @@ class System:
             )
         return choices
 
+    async def list_schedules(self) -> tuple[ScheduleView, ...]:
+        views = []
+        for schedule in sorted(self.ledger.schedules.values(), key=lambda each: each.todo.created_at):
+            views.append(schedule_commands.view(self.ledger, schedule))
+            await trio.lowlevel.checkpoint()  # finding the next times of a rare expression takes milliseconds
+        return tuple(views)
+
+    def now(self) -> Millis:
+        return self._machine.now()
+
     def running_todo(self, session_id: str) -> Todo | None:
         runs = (run for run in self.ledger.runs.values() if run.session_id == session_id)
         return next(filter(None, map(self.ledger.running_todo, runs)), None)
@@ -159,7 +176,7 @@ class System:
         return self._machine.real_path(typed)
 
     def diagnose(self) -> Diagnosis:
-        actors = [*self._vital, self.webhook, *self.board.queues.values()]
+        actors = [*self._vital, self.schedules, self.webhook, *self.board.queues.values()]
         return diagnose(actors, self.occupancy.lease_table, self._machine.now())
 
 
@@ -187,7 +204,7 @@ async def open_system(
 async def _keep_backups(system: System, file: Path) -> None:
     while True:
         try:
-            if system.ledger.todos:  # an empty board must not push a useful backup out
+            if system.ledger.todos or system.ledger.schedules:  # an empty board must not push a useful backup out
                 await trio.to_thread.run_sync(back_up, file, date.today(), abandon_on_cancel=True)
         except (OSError, sqlite3.Error) as error:
             log.error("could not back up the board: %s", error)

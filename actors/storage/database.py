@@ -10,6 +10,7 @@ from typing import TypeVar
 from dsh_queue.actors.rules.model.change import Change, Receipt
 from dsh_queue.actors.rules.record import Millis, from_json, to_json
 from dsh_queue.actors.rules.rounds import Diff, Round
+from dsh_queue.actors.rules.schedules.schedule import Schedule
 from dsh_queue.actors.rules.settings import BoardState, QueueState
 from dsh_queue.actors.rules.todo import Todo
 from dsh_queue.actors.storage.errors import CannotSave, Damaged
@@ -38,6 +39,7 @@ class Database:
             todos=tuple(sorted(todos, key=attrgetter("position"))),
             queues={key: from_json(QueueState, data) for key, data in select("SELECT key, data FROM queues")},
             runs={key: from_json(Round, data) for key, data in select("SELECT key, data FROM runs")},
+            schedules={key: from_json(Schedule, data) for key, data in select("SELECT id, data FROM schedules")},
             board=next((from_json(BoardState, data) for (data,) in select("SELECT data FROM board")), None),
         )
 
@@ -99,6 +101,11 @@ class Database:
                 write("REPLACE INTO runs VALUES (?, ?)", (key, to_json(run)))
             else:
                 write("DELETE FROM runs WHERE key = ?", (key,))
+        for key, schedule in change.schedules.items():
+            if schedule:
+                write("REPLACE INTO schedules VALUES (?, ?)", (key, to_json(schedule)))
+            else:
+                write("DELETE FROM schedules WHERE id = ?", (key,))
         if done := change.finished:
             row = (done.todo_id, done.number, done.workspace, done.ended_at, to_json(done))
             write("REPLACE INTO rounds VALUES (?, ?, ?, ?, ?)", row)

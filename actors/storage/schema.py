@@ -36,6 +36,7 @@ MIGRATIONS: tuple[str, ...] = (
     """
     CREATE TABLE commits (id INTEGER PRIMARY KEY CHECK (id = 1), number INTEGER NOT NULL);
     INSERT INTO commits VALUES (1, 0);
+    CREATE TABLE schedules (id TEXT PRIMARY KEY, data TEXT NOT NULL);
     ALTER TABLE receipts ADD COLUMN fingerprint TEXT NOT NULL DEFAULT '';
     """,
 )

@@ -37,6 +37,7 @@ class ChangeTracker:
         self.revision = 0
         self._ledger, self._demo = ledger, demo
         self._dsh = DshStatus()
+        self._schedules_revision = 0
         self._board = self._board_view()
         self._lives: dict[str, Live] = {}
         self._queues: dict[str, QueueView] = {}
@@ -46,6 +47,7 @@ class ChangeTracker:
     def note_commit(self, touched: Touched) -> None:
         self._changes.todos |= touched.todos
         self._changes.queues |= touched.queues
+        self._schedules_revision += touched.schedules
 
     def note_live(self, key: str, live: Live) -> None:
         old = self._lives.pop(key, NOTHING_LIVE)
@@ -120,5 +122,10 @@ class ChangeTracker:
     def _board_view(self) -> BoardView:
         board = self._ledger.board
         return BoardView(
-            paused=board.paused, hold=board.hold, settings=board.settings, notices=board.notices, demo=self._demo
+            paused=board.paused,
+            hold=board.hold,
+            settings=board.settings,
+            notices=board.notices,
+            demo=self._demo,
+            schedules_revision=self._schedules_revision,
         )

@@ -55,6 +55,8 @@ class BoardView:
     notices: tuple[Notice, ...]
     demo: bool
     """The model is scripted."""
+    schedules_revision: int = 0
+    """Goes up when a schedule changes or comes due: the moment to read `GET v1/schedules` again."""
 
 
 @record

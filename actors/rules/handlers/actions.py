@@ -6,6 +6,7 @@ from dsh_queue.actors.rules import commands as c
 from dsh_queue.actors.rules.model import limits
 from dsh_queue.actors.rules.record import record
 from dsh_queue.actors.rules.refusal import Refusal
+from dsh_queue.actors.rules.schedules import commands as schedules
 
 
 @record
@@ -30,6 +31,9 @@ ACTIONS: dict[str, Action] = {
     "pause": Action(command=c.Pause, reply=c.Done),
     "resume": Action(command=c.Resume, reply=c.Done),
     "configure": Action(command=c.Configure, reply=c.SettingsReply),
+    "createSchedule": Action(command=schedules.CreateSchedule, reply=schedules.ScheduleReply),
+    "patchSchedule": Action(command=schedules.PatchSchedule, reply=schedules.ScheduleReply),
+    "removeSchedule": Action(command=schedules.RemoveSchedule, reply=c.Done),
     "dismissNotice": Action(command=c.DismissNotice, reply=c.Done),
 }
 

@@ -17,16 +17,16 @@ from dsh_queue.actors.rules.todo import Todo
 
 
 def create(ledger: Ledger, context: RuleContext, command: c.Create) -> Decision[c.Done]:
-    (todo,) = _new_todos(ledger, context, [command])
+    (todo,) = new_todos(ledger, context, [command])
     return Decision(Change(todos=(todo,)), c.TodoReply(todo=copy_as(SavedTodo, todo)))
 
 
 def create_many(ledger: Ledger, context: RuleContext, command: c.CreateMany) -> Decision[c.Done]:
-    todos = _new_todos(ledger, context, command.todos, new_only=command.new_only)
+    todos = new_todos(ledger, context, command.todos, new_only=command.new_only)
     return Decision(Change(todos=todos), c.TodosReply(todos=tuple(copy_as(SavedTodo, todo) for todo in todos)))
 
 
-def _new_todos(
+def new_todos(
     ledger: Ledger, context: RuleContext, inputs: Sequence[c.NewTodo], *, new_only: bool = False
 ) -> tuple[Todo, ...]:
     now = context.now()

@@ -5,11 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 from dsh_queue.actors.rules import commands as c
-from dsh_queue.actors.rules.handlers import creation, ordering, queue_commands, todo_commands
+from dsh_queue.actors.rules.handlers import creation, ordering, queue_commands, schedule_commands, todo_commands
 from dsh_queue.actors.rules.model.change import NO_CHANGE, Decision, Receipt
 from dsh_queue.actors.rules.model.context import RuleContext
 from dsh_queue.actors.rules.model.ledger import Ledger
 from dsh_queue.actors.rules.record import to_json
+from dsh_queue.actors.rules.schedules.commands import CreateSchedule, PatchSchedule, RemoveSchedule
 
 RULES: dict[type[c.Command], Callable[[Ledger, RuleContext, Any], Decision[c.Done]]] = {
     c.Create: creation.create,
@@ -29,6 +30,9 @@ RULES: dict[type[c.Command], Callable[[Ledger, RuleContext, Any], Decision[c.Don
     c.Pause: queue_commands.pause,
     c.Resume: queue_commands.resume,
     c.Configure: queue_commands.configure,
+    CreateSchedule: schedule_commands.create,
+    PatchSchedule: schedule_commands.patch,
+    RemoveSchedule: schedule_commands.remove,
     c.DismissNotice: queue_commands.dismiss_notice,
     c.Answer: lambda ledger, context, command: Decision(
         NO_CHANGE, c.Done()

@@ -25,8 +25,13 @@ def saved(todo: Todo, *, changes_dependencies: bool = False) -> Decision[c.Done]
 
 
 def patch(ledger: Ledger, context: RuleContext, command: c.Patch) -> Decision[c.Done]:
-    old, now = ledger.find(command.id), context.now()
-    require_not_running(old, "edit")
+    todo = ledger.find(command.id)
+    require_not_running(todo, "edit")
+    return saved(edited(ledger, context, todo, command), changes_dependencies="after" in command.model_fields_set)
+
+
+def edited(ledger: Ledger, context: RuleContext, old: Todo, command: c.TodoOptions) -> Todo:
+    now = context.now()
     todo = replace(old, updated_at=now, **command.model_dump(include=_PLAIN_FIELDS, exclude_unset=True, by_alias=False))
     todo = replace(todo, scheduled=todo.not_before > now)
     if command.workspace and command.workspace != old.workspace:
@@ -39,11 +44,11 @@ def patch(ledger: Ledger, context: RuleContext, command: c.Patch) -> Decision[c.
         todo = replace(todo, session_id="")  # a session keeps the preset it was opened with
     if (todo.title, todo.note) != (old.title, old.note):
         todo = replace(todo, feedback_answered=None)
-    if changes_dependencies := "after" in command.model_fields_set:
+    if "after" in command.model_fields_set:
         known_ids(ledger, set(command.after) - set(old.after))
         todo = replace(todo, after=tuple(dict.fromkeys(command.after)))
         refuse_cycles(ledger, {todo.id: todo.after})
-    return saved(todo, changes_dependencies=changes_dependencies)
+    return todo
 
 
 def remove(ledger: Ledger, context: RuleContext, command: c.Remove) -> Decision[c.Done]:

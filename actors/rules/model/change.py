@@ -6,6 +6,7 @@ from typing import Generic, TypeVar
 
 from dsh_queue.actors.rules.record import Millis
 from dsh_queue.actors.rules.rounds import Diff, Round
+from dsh_queue.actors.rules.schedules.schedule import Schedule
 from dsh_queue.actors.rules.settings import BoardState, QueueState
 from dsh_queue.actors.rules.todo import Todo
 
@@ -41,6 +42,8 @@ class Change:
     board: BoardState | None = None
     runs: Mapping[str, Round | None] = field(default_factory=dict)
     """The unfinished round of each queue, or None when it has ended."""
+    schedules: Mapping[str, Schedule | None] = field(default_factory=dict)
+    """By id. None deletes one."""
     finished: Round | None = None
     diff: DiffPart | None = None
     receipt: Receipt | None = None
@@ -56,6 +59,7 @@ class Change:
             *([("todo", self.diff.todo_id)] if self.diff else []),
             *(("queue", key) for key in self.queues),
             *(("run", key) for key in self.runs),
+            *(("schedule", schedule_id) for schedule_id in self.schedules),
             *(["board"] if self.board else []),
             *(["after"] if self.changes_dependencies else []),
         }

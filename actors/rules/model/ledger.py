@@ -8,6 +8,7 @@ from dsh_queue.actors.rules.model.change import Change
 from dsh_queue.actors.rules.model.queue_index import QueueIndex
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.rounds import Round
+from dsh_queue.actors.rules.schedules.schedule import Schedule
 from dsh_queue.actors.rules.settings import BoardState, QueueState
 from dsh_queue.actors.rules.todo import Status, Todo
 
@@ -22,6 +23,7 @@ class Touched:
     todos: set[str] = field(default_factory=set)
     queues: set[str] = field(default_factory=set)
     board: bool = False
+    schedules: bool = False
     finished: list[Round] = field(default_factory=list)
 
 
@@ -31,6 +33,7 @@ class Ledger:
         self.indexes: dict[str, QueueIndex] = {}
         self.queues: dict[str, QueueState] = {}
         self.runs: dict[str, Round] = {}
+        self.schedules: dict[str, Schedule] = {}
         self.board = BoardState()
         self.unmet: dict[str, tuple[str, ...]] = {}
         """For each pending todo that waits on `after`, the todos it still waits for."""
@@ -80,6 +83,12 @@ class Ledger:
             else:
                 del self.runs[key]
         touched.queues.update(change.queues, change.runs)
+        for schedule_id, schedule in change.schedules.items():
+            if schedule:
+                self.schedules[schedule_id] = schedule
+            else:
+                del self.schedules[schedule_id]
+            touched.schedules = True
         if change.finished:
             touched.finished.append(change.finished)
         if change.board:

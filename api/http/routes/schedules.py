@@ -1,0 +1,21 @@
+"""Reading the schedules."""
+
+import trio
+
+from dsh_queue.actors.rules.schedules import commands as c
+from dsh_queue.actors.rules.schedules.cron import checked_times_after
+from dsh_queue.api.http.context import system
+from dsh_queue.api.http.routing import route
+
+
+@route("GET", "/v1/schedules", "listSchedules")
+async def schedules() -> c.SchedulesReply:
+    """Every schedule, oldest first."""
+    return c.SchedulesReply(schedules=await system().list_schedules())
+
+
+@route("GET", "/v1/schedules/times", "listCronTimes")
+async def times(query: c.Timing) -> c.TimesReply:
+    """The next three times at which a cron expression comes due."""
+    found = await trio.to_thread.run_sync(checked_times_after, query.cron, query.time_zone, system().now())
+    return c.TimesReply(times=found)
