@@ -28,7 +28,7 @@ from dsh_queue.actors.rules.replies import ReleasedReply as ReleasedReply
 from dsh_queue.actors.rules.replies import SettingsReply as SettingsReply
 from dsh_queue.actors.rules.replies import TodoReply as TodoReply
 from dsh_queue.actors.rules.replies import TodosReply as TodosReply
-from dsh_queue.actors.rules.settings import Notice
+from dsh_queue.actors.rules.settings import DEFAULT_JOB_WAIT_MINUTES, Notice
 from dsh_queue.actors.rules.todo import QueueKind, Todo
 
 
@@ -120,15 +120,19 @@ class Remove(TodoCommand):
 class Accept(TodoCommand):
     """Accept a todo in review."""
 
+    anyway: f.Flag = Field(False, description="Accept it even if it has failed.")
+
 
 class SendBack(TodoCommand):
-    """Return a todo in review to its session with feedback."""
+    """Return a todo that is in review, or has failed, to its session with feedback."""
 
     suggestion: f.Suggestion
 
 
 class Requeue(TodoCommand):
     """Make a todo pending again, in its old place, and release it if it is parked."""
+
+    fresh: f.Flag = Field(False, description="Use a new session instead of continuing the todo's own.")
 
 
 class Move(TodoCommand):
@@ -146,6 +150,10 @@ class Move(TodoCommand):
 
 class Stop(TodoCommand):
     """Stop a running todo. It fails at once; its queue goes on when the session is idle."""
+
+
+class Finish(TodoCommand):
+    """Stop waiting for a running todo's background jobs. They are ended, and the run goes on to its check."""
 
 
 class QuestionAnswer(Input):
@@ -225,6 +233,8 @@ class Configure(ScopedCommand, RunOptionsInput):
     check_limit_minutes: f.Minutes = 0
     time_limit_minutes: f.Minutes = 0
     pause_on_failure: f.Flag = False
+    job_wait_minutes: Annotated[f.Minutes, f.null_is(DEFAULT_JOB_WAIT_MINUTES)] = DEFAULT_JOB_WAIT_MINUTES
+    unattended_minutes: f.Minutes = 0
 
 
 class DismissNotice(Command):

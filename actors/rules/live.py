@@ -48,9 +48,12 @@ class Option:
 class Question:
     id: str
     question: str
+    header: str = ""
     detail: str = ""
     options: tuple[Option, ...] = ()
     multi_select: bool = False
+    asked_as: str = ""
+    """The id that the model gave it. `id` differs from that when the model used one id twice."""
 
 
 @record
@@ -80,13 +83,14 @@ class Activity:
         "tool",
         "retrying",
         "background",
+        "job",
         "checking",
         "offline",
         "stopping",
         "storage",
     ]
     """`waiting` is for other sessions to leave the directory; `background` is for a subagent or the next goal round;
-    `storage` is for a disk that will take the result."""
+    `job` is for the background jobs in `detail`; `storage` is for a disk that will take the result."""
     detail: str = ""
 
 
@@ -110,7 +114,7 @@ class DshStatus:
     """Where a browser finds DSH. It holds no token."""
     error: str = ""
     has_key: bool | None = None
-    """Whether DSH has an API key; None when it does not say."""
+    """Whether DSH has a DeepSeek API key. None when it does not say, or its default model needs no such key."""
 
 
 @record

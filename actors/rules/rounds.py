@@ -8,7 +8,7 @@ from dsh_queue.actors.rules.record import Millis, record
 from dsh_queue.actors.rules.todo import AnyErrorCode, Todo
 
 Outcome = Literal["running", "completed", "failed", "stopped", "cancelled", "provider"]
-PromptKind = Literal["todo", "feedback", "interrupted", "check"]
+PromptKind = Literal["todo", "feedback", "interrupted", "check", "continue"]
 
 
 @record
@@ -38,6 +38,17 @@ class CheckResult:
     @property
     def passed(self) -> bool:
         return self.exit_code == 0
+
+
+@record
+class UnansweredNeed:
+    """A question that was answered for the user, or an approval that was rejected, because nobody replied in time."""
+
+    need_id: str
+    kind: Literal["approval", "question"]
+    text: str
+    """The questions, or the command that was not allowed."""
+    at: Millis
 
 
 @record
@@ -113,7 +124,23 @@ class Round(RunOptions):
     diff_cut: bool = False
     checks: tuple[CheckResult, ...] = ()
     background_jobs: tuple[str, ...] = ()
-    """Shell commands that were still running when the round ended."""
+    """Shell commands and workflows that were still running when the work ended."""
+    ended_jobs: tuple[str, ...] = ()
+    """Those of them that the run ended."""
+    cancelled_schedules: tuple[str, ...] = ()
+    """The titles of later wake-ups that the model had scheduled for itself."""
+    cleaned_up_after: int = 0
+    """The number of the latest prompt whose jobs and schedules have been dealt with."""
+    is_cleaning_up: bool = False
+    """DSH ends jobs by archiving the session, so after a crash the session may have to be brought back."""
+    unanswered: tuple[UnansweredNeed, ...] = ()
+    shell_refused: bool = False
+    """DSH would not run the model's shell commands, because it has no sandbox."""
+    unclear_sends: int = 0
+    """How often DSH answered a prompt with an error that left it open whether the prompt had been taken."""
+    after_hold: bool = False
+    """The provider refused the attempt before this one."""
+    goal_is_active: bool = False
     goal_blocked: str = ""
     """Why a goal that the model set itself ended unmet."""
 

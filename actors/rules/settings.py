@@ -6,6 +6,10 @@ from dsh_queue.actors.rules.options import RunOptions
 from dsh_queue.actors.rules.record import Millis, record
 
 PauseReason = Literal["", "user", "failure", "cancelled", "imported", "restored"]
+Remedy = Literal["key", "balance", "sign-in", "settings", "upgrade", "network", "wait"]
+"""What ends a provider hold: a valid key, a top-up, signing in, DSH's model settings, a newer DSH, or only time."""
+
+DEFAULT_JOB_WAIT_MINUTES = 10
 
 
 @record
@@ -29,6 +33,10 @@ class QueueSettings(RunOptions):
     """Zero means 30."""
     time_limit_minutes: float = 0
     pause_on_failure: bool = False
+    job_wait_minutes: float = DEFAULT_JOB_WAIT_MINUTES
+    """How long a run waits for its background jobs before it ends them. Zero leaves them running."""
+    unattended_minutes: float = 0
+    """How long a question or an approval waits for the user."""
 
 
 @record
@@ -55,6 +63,20 @@ class ProviderHold:
     message: str
     retry_at: Millis
     probes: int = 0
+    remedy: Remedy = "settings"
+
+
+@record
+class ProviderRecord:
+    """Recent errors, kept to tell trouble with the provider from trouble with one todo."""
+
+    refused: tuple[str, ...] = ()
+    """The todos that were refused during the latest hold and have done no work since, latest last."""
+    pass_over: str = ""
+    """The todo whose probe has just been refused. Another todo makes the next probe."""
+    failure: str = ""
+    failed_alike: tuple[str, ...] = ()
+    """The todos that have failed with `failure`, one after another and before doing any work."""
 
 
 @record
@@ -62,7 +84,7 @@ class Notice:
     """Something that happened while nobody was looking. It stays on the board until it is dismissed."""
 
     id: str
-    kind: Literal["restored", "rolled-back", "damaged", "imported", "import-failed"]
+    kind: Literal["restored", "rolled-back", "damaged", "imported", "import-failed", "no-sandbox", "unknown-option"]
     message: str
     details: tuple[str, ...] = ()
     at: Millis
@@ -73,6 +95,7 @@ class BoardState:
     settings: BoardSettings = BoardSettings()
     paused: bool = False
     hold: ProviderHold | None = None
+    provider: ProviderRecord = ProviderRecord()
     notices: tuple[Notice, ...] = ()
     moved_in: bool = False
     """The original plugin's board.json has been dealt with, and is not read again."""

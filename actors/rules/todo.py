@@ -22,6 +22,9 @@ ErrorCode = Literal[
     "dispatch-refused",
     "outcome-unknown",
     "imported",
+    "unfinished",
+    "no-sandbox",
+    "internal",
 ]
 """The reasons that this service gives for a failure. docs/api.md explains each."""
 AnyErrorCode = ErrorCode | str
@@ -86,6 +89,15 @@ class Todo(RunOptions):
     """How many pieces of feedback the session has dealt with. None if it has not finished the todo as now worded."""
     server_faults: int = 0
     """Attempts in a row that ended in a server fault or a time-out."""
+    next_prompt: Literal["usual", "carry-on", "new-session"] = "usual"
+    """`carry-on`: the session already holds the prompt, since the provider refused it there. `new-session`: the
+    session's history is what the model refused, or the user asked for a fresh start."""
+    repeats_round: bool = False
+    """The provider refused the latest round before it did anything, so the next attempt takes its number."""
+    goal_is_active: bool = False
+    """The session has a goal that an error cut short."""
+    finish_requested: bool = False
+    """The user has told the current round not to wait for its background jobs."""
 
     @property
     def queue_key(self) -> str:

@@ -10,7 +10,16 @@ from dsh_queue.actors.rules.model import fields as f
 from dsh_queue.actors.rules.options import RunOptions
 from dsh_queue.actors.rules.record import Millis, record
 from dsh_queue.actors.rules.refusal import Code
-from dsh_queue.actors.rules.rounds import ChangedFile, CheckResult, Diff, Outcome, Overlap, Prompt, Tokens
+from dsh_queue.actors.rules.rounds import (
+    ChangedFile,
+    CheckResult,
+    Diff,
+    Outcome,
+    Overlap,
+    Prompt,
+    Tokens,
+    UnansweredNeed,
+)
 from dsh_queue.actors.rules.todo import AnyErrorCode, Status, Todo
 from dsh_queue.actors.views.wire import BoardView, Counts, QueueView, TodoView
 
@@ -101,6 +110,10 @@ class RoundView(RunOptions):
     diff_cut: bool
     checks: tuple[CheckResult, ...]
     background_jobs: tuple[str, ...]
+    ended_jobs: tuple[str, ...]
+    cancelled_schedules: tuple[str, ...]
+    unanswered: tuple[UnansweredNeed, ...]
+    shell_refused: bool
     goal_blocked: str
     reply_html: str
 

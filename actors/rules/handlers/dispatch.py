@@ -22,6 +22,7 @@ RULES: dict[type[c.Command], Callable[[Ledger, RuleContext, Any], Decision[c.Don
     c.SendBack: todo_commands.send_back,
     c.Requeue: todo_commands.requeue,
     c.Stop: todo_commands.stop,
+    c.Finish: todo_commands.finish,
     c.SetNote: todo_commands.set_note,
     c.MarkDone: todo_commands.mark_done,
     c.Move: ordering.move,

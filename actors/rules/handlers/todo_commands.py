@@ -43,7 +43,7 @@ def edited(ledger: Ledger, context: RuleContext, old: Todo, command: c.TodoOptio
     if todo.agent_preset != old.agent_preset and todo.status != "accepted":
         todo = replace(todo, session_id="")  # a session keeps the preset it was opened with
     if (todo.title, todo.note) != (old.title, old.note):
-        todo = replace(todo, feedback_answered=None)
+        todo = _reworded(todo)
     if "after" in command.model_fields_set:
         known_ids(ledger, set(command.after) - set(old.after))
         todo = replace(todo, after=tuple(dict.fromkeys(command.after)))
@@ -57,7 +57,7 @@ def remove(ledger: Ledger, context: RuleContext, command: c.Remove) -> Decision[
 
 
 def accept(ledger: Ledger, context: RuleContext, command: c.Accept) -> Decision[c.Done]:
-    return saved(advance(ledger.find(command.id), "accept", context.now()))
+    return saved(advance(ledger.find(command.id), "accept anyway" if command.anyway else "accept", context.now()))
 
 
 def send_back(ledger: Ledger, context: RuleContext, command: c.SendBack) -> Decision[c.Done]:
@@ -68,7 +68,8 @@ def send_back(ledger: Ledger, context: RuleContext, command: c.SendBack) -> Deci
 
 def requeue(ledger: Ledger, context: RuleContext, command: c.Requeue) -> Decision[c.Done]:
     todo = advance(ledger.find(command.id), "re-queue", context.now())
-    return saved(replace(todo, parked=False, server_faults=0))
+    next_prompt = "new-session" if command.fresh else todo.next_prompt
+    return saved(replace(todo, parked=False, server_faults=0, next_prompt=next_prompt))
 
 
 def stop(ledger: Ledger, context: RuleContext, command: c.Stop) -> Decision[c.Done]:
@@ -76,12 +77,25 @@ def stop(ledger: Ledger, context: RuleContext, command: c.Stop) -> Decision[c.Do
     return saved(advance(ledger.find(command.id), "stop", context.now(), error=STOPPED, error_code="stopped"))
 
 
+def finish(ledger: Ledger, context: RuleContext, command: c.Finish) -> Decision[c.Done]:
+    todo = ledger.find(command.id)
+    if todo.status != "running":
+        raise Refusal("wrong-state", "only a running todo can be told to finish")
+    return saved(replace(todo, finish_requested=True))
+
+
+def _reworded(todo: Todo) -> Todo:
+    """Its session has not seen it as it now stands, so the next prompt must give all of it."""
+    next_prompt = "usual" if todo.next_prompt == "carry-on" else todo.next_prompt
+    return replace(todo, feedback_answered=None, next_prompt=next_prompt)
+
+
 def set_note(ledger: Ledger, context: RuleContext, command: c.SetNote) -> Decision[c.Done]:
     todo = ledger.find(command.id)
     note = f"{todo.note}\n\n{command.note}".strip() if command.append else command.note
     if len(note) > limits.NOTE:
         raise Refusal("too-long", f"note: would be {len(note):,} characters long; the limit is {limits.NOTE:,}")
-    return saved(replace(todo, note=note, updated_at=context.now(), feedback_answered=None))
+    return saved(_reworded(replace(todo, note=note, updated_at=context.now())))
 
 
 def mark_done(ledger: Ledger, context: RuleContext, command: c.MarkDone) -> Decision[c.Done]:

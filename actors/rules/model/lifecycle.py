@@ -7,7 +7,9 @@ from dsh_queue.actors.rules.record import Millis
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.todo import AnyErrorCode, Status, Todo
 
-Event = Literal["start", "complete", "defer", "fail", "stop", "accept", "send back", "re-queue", "relocate"]
+Event = Literal[
+    "start", "complete", "defer", "fail", "stop", "accept", "accept anyway", "send back", "re-queue", "relocate"
+]
 
 TRANSITIONS: dict[Event, dict[Status, Status]] = {
     "start": {"pending": "running"},
@@ -16,7 +18,8 @@ TRANSITIONS: dict[Event, dict[Status, Status]] = {
     "fail": {"running": "failed"},
     "stop": {"running": "failed"},
     "accept": {"review": "accepted"},
-    "send back": {"review": "pending"},
+    "accept anyway": {"review": "accepted", "failed": "accepted"},
+    "send back": {"review": "pending", "failed": "pending"},
     "re-queue": {"pending": "pending", "review": "pending", "accepted": "pending", "failed": "pending"},
     "relocate": {"pending": "pending", "review": "pending", "accepted": "accepted", "failed": "pending"},
 }
@@ -34,7 +37,7 @@ def advance(todo: Todo, event: Event, now: Millis, *, error: str = "", error_cod
     status = TRANSITIONS[event].get(todo.status)
     if status is None:
         raise _wrong_state(todo, event)
-    accepted_at = now if event == "accept" else todo.accepted_at
+    accepted_at = todo.accepted_at if todo.status == "accepted" else now
     return replace(
         todo,
         status=status,
