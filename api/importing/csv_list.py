@@ -15,8 +15,9 @@ NO_TITLE = (
 )
 _NOTHING = {"", "-", "–", "—", "none", "n/a", "na", "null", "无"}
 _NOT_CLOSED = _NOTHING | {"no", "n", "false", "0", "0%", "unresolved", "[ ]", "☐", "❌", "否", "未解决"}
-_CLOSED_MARK = re.compile(r"(?i:yes|y|true|1|100%|\[x\]|是)|.*\d[-/.年]\w+[-/.月]\d.*|.*\b\d{4}\b.*")
-_SEPARATOR = re.compile(r"[,;，；、\n]")
+_CLOSED_MARK = re.compile(r"yes|y|true|1|100%|\[x\]|是", re.IGNORECASE)
+# A date in any spelling, or the number that a spreadsheet keeps for one.
+_DATE = re.compile(r"\d{4}|\d[-/.]\w{1,9}[-/.]\d")
 
 
 def read_rows(text: str, options: ReadOptions) -> Listing:
@@ -26,7 +27,6 @@ def read_rows(text: str, options: ReadOptions) -> Listing:
     listing = Listing(options)
     columns = [None if column == "check" and not options.with_checks else column for column in header.row.columns]
     names, is_drawn = header.row.names, is_markdown(text, header.delimiter)
-    rows = []
     for row in all_rows(text, header.delimiter, strict=True):
         if row.line < header.row.line:
             listing.remark(row.line, f"above the header, so skipped: {excerpt(' '.join(row.cells))}")
@@ -40,10 +40,7 @@ def read_rows(text: str, options: ReadOptions) -> Listing:
             raise Refusal("bad-file", f"line {row.line}: a second, different header. Import each table by itself")
         else:
             _refuse_stray_cell(row, header)
-            rows.append(row)
-    titles = {cell.strip() for row in rows for cell in row.cells[columns.index("title") :][:1]}
-    for row in rows:
-        _read_row(listing, row, names, columns, titles)
+            _read_row(listing, row, names, columns)
     return listing
 
 
@@ -65,7 +62,7 @@ def _refuse_stray_cell(row: Row, header: Header) -> None:
         )
 
 
-def _read_row(listing: Listing, row: Row, names: list[str], columns: list[str | None], titles: set[str]) -> None:
+def _read_row(listing: Listing, row: Row, names: list[str], columns: list[str | None]) -> None:
     cells: dict[str | None, list[str]] = defaultdict(list)
     for column, cell in zip(columns, row.cells, strict=False):
         cells[column] += [cell.strip()] if cell.strip() else []
@@ -80,12 +77,12 @@ def _read_row(listing: Listing, row: Row, names: list[str], columns: list[str | 
         queue="".join(cells["queue"]),
         options={name: cells[name][0] for name in (*OPTION_FIELDS, "check") if cells[name]},
         keys=tuple(cells["key"]),
-        waits_for=_names_in(cells["blocked by"], titles),
-        must_wait_for=_names_in(cells["after"], titles),
+        waits_for=tuple(cell for cell in cells["blocked by"] if cell.lower() not in _NOTHING),
+        must_wait_for=tuple(cell for cell in cells["after"] if cell.lower() not in _NOTHING),
         issue=by_name.get("issue key") or linear_id or next(filter(_is_issue_address, cells["url"]), ""),
     )
     closings = [
-        _status_meant_by(name, by_name[name])
+        _status_meant_by(name, by_name[name], is_jira="issue key" in names)
         for name, column in zip(names, columns, strict=True)
         if column == "closed" and by_name.get(name, "").lower() not in _NOT_CLOSED
     ]
@@ -94,18 +91,12 @@ def _read_row(listing: Listing, row: Row, names: list[str], columns: list[str | 
     add_or_skip(listing, item, next(filter(is_closed, statuses), statuses[-1] if statuses else ""))
 
 
-def _status_meant_by(column: str, value: str) -> str:
+def _status_meant_by(column: str, value: str, *, is_jira: bool) -> str:
     """A date or a "yes" under "Completed" means completed. Any other value has to speak for itself."""
-    if column == "resolution":
-        return value if is_closed(value) else "resolved"
-    return column.removesuffix(" at") if _CLOSED_MARK.fullmatch(value) else value
+    if column == "resolution":  # Jira leaves it empty until the issue is closed
+        return "resolved" if is_jira and not is_closed(value) else value
+    return column.removesuffix(" at") if _CLOSED_MARK.fullmatch(value) or _DATE.search(value) else value
 
 
 def _is_issue_address(url: str) -> bool:
     return bool(re.fullmatch(r"https?://\S+/(?:issues|pull)/\d+", url))
-
-
-def _names_in(cells: list[str], titles: set[str]) -> tuple[str, ...]:
-    """A cell lists several names, unless the whole of it is a title that happens to hold a comma."""
-    names = (name.strip() for cell in cells for name in ([cell] if cell in titles else _SEPARATOR.split(cell)))
-    return tuple(name for name in names if name.lower() not in _NOTHING)

@@ -27,18 +27,18 @@ _READERS: dict[ListFormat, Callable[[str, ReadOptions], Listing]] = {
 }
 _MOST_LINES = 500_000
 # A whole list in a code block, as it is copied from a chat.
-_FENCED = re.compile(r"(?P<above>\s*+)```+\w* *(?P<inside>\n.*)\n```+", re.DOTALL)
+_FENCED = re.compile(r"(?P<above>\s*+)```+\w* *\r?(?P<inside>\n.*)\n```++\s*+", re.DOTALL)
 _JSON_START = re.compile(r'\s*+(?:[\[{]\s*+){1,2}"')
 _TODOS_KEY = re.compile(r'"todos"\s*+:')
+_TODOS_KEY_FIRST = re.compile(r'\s*+\{[^{\[]*?"todos"\s*+:')
 # A byte-order mark lands in the middle when files are joined, and web pages hide zero-width spaces in copied text.
-_UNSEEN = re.compile("^[\ufeff\u200b]+", re.MULTILINE)
-_NOT_PLAIN = {
-    "this is rich text. Save it as plain text": re.compile(r"\A\{\\rtf"),
-    f"this is HTML or XML. {FORMATS_READ}": re.compile(r"\A\s*+<(?:\?xml|!doctype|html)", re.IGNORECASE),
-    'a code block is not a todo. Begin every todo with "- ", and indent the block under its own': re.compile(
-        r"^ *+```+\w* *$", re.MULTILINE
-    ),
+# Output that is saved from a terminal has colour codes.
+_UNSEEN = re.compile("^[\ufeff\u200b]+|\x1b\\[[0-9;]*m")
+_OTHER_DOCUMENTS = {
+    "this is rich text. Save it as plain text": re.compile(r"\{\\rtf"),
+    f"this is HTML or XML. {FORMATS_READ}": re.compile(r"\s*+<(?:\?xml|!doctype|html)", re.IGNORECASE),
 }
+_FENCE = re.compile(r" *+```+\w*")
 
 
 def decode(data: bytes, *, is_whole: bool = True) -> str:
@@ -67,13 +67,11 @@ def format_of(text: str, file_name: str = "") -> Format:
     suffix = _suffix(file_name)
     if suffix in (".csv", ".tsv"):
         return "csv"
-    if len(text) > LIST_BYTES:
+    if len(text) > LIST_BYTES or _TODOS_KEY_FIRST.match(text, 0, HEAD_BYTES):
         return "board"
-    if suffix == ".json" or _JSON_START.match(text):
-        return json_plans.kind_of_plan(json_plans.parse_json(text)) or "board"
+    if suffix == ".json" or _JSON_START.match(_unfenced(text)):
+        return json_plans.kind_of_plan(json_plans.parse_json(_unfenced(text))) or "board"
     text = _tidy(text)
-    if _JSON_START.match(text):
-        return json_plans.kind_of_plan(json_plans.parse_json(text)) or "board"
     lines = md.split_lines(text)
     items = {number: item for number, line in enumerate(lines, start=1) if (item := md.ITEM.match(line))}
     first_item = min(items, default=None)
@@ -83,12 +81,12 @@ def format_of(text: str, file_name: str = "") -> Format:
     is_table = table and (not first_item or table < first_item)
     if is_table and not table_rows.is_markdown(text, "|"):
         return "csv"
-    if markdown_headings.how_likely(text)[0]:
+    if markdown_headings.are_headings_the_tasks(text) == "probably":
         return "headings"
     if is_table and not has_boxes:
         return "csv"
     if not first_item:
-        _refuse_unless_plain(text)
+        _refuse_unless_plain(text, lines)
         return "text"
     is_checklist = has_boxes and (any(line.startswith("#") for line in lines) or len(items) > 1)
     if suffix not in (".md", ".markdown") and not is_checklist:
@@ -113,7 +111,7 @@ def other_readings(text: str, chosen: ListFormat) -> list[str]:
     if chosen not in ("markdown", "text"):
         return []
     text, others = _tidy(text), []
-    if markdown_headings.how_likely(text)[1]:
+    if markdown_headings.are_headings_the_tasks(text) != "no":
         others.append("the headings could be the tasks. To read each with its text as one todo, use --format headings")
     if table_rows.is_markdown(text, "|") and (line := table_rows.evident_header_line(text)):
         others.append(f"line {line}: this table could hold the tasks. To read its rows as the todos, use --format csv")
@@ -121,7 +119,6 @@ def other_readings(text: str, chosen: ListFormat) -> list[str]:
 
 
 def _suffix(file_name: str) -> str:
-    """ ".txt" says nothing, because people save every kind of list under it."""
     return PurePath(file_name).suffix.lower()
 
 
@@ -139,13 +136,16 @@ def _refuse_if_mostly_plain(lines: list[str], first_item: int, items: int) -> No
         )
 
 
-def _refuse_unless_plain(text: str) -> None:
+def _refuse_unless_plain(text: str, lines: list[str]) -> None:
     """Any text can be read as one todo a line, so text that is clearly something else has to be refused here."""
     way_out = "or import with --format text"
-    for complaint, sign in _NOT_PLAIN.items():
-        if found := sign.search(text):
-            line = text.count("\n", 0, found.start()) + 1
-            raise Refusal("bad-file", f"line {line}: {complaint}; {way_out}")
+    for complaint, start in _OTHER_DOCUMENTS.items():
+        if start.match(text):
+            raise Refusal("bad-file", f"line 1: {complaint}; {way_out}")
+    for number, line in enumerate(lines, start=1):
+        if _FENCE.fullmatch(line):
+            advice = 'Begin every todo with "- ", and indent the block under its own'
+            raise Refusal("bad-file", f"line {number}: a code block is not a todo. {advice}; {way_out}")
     if table := table_rows.untitled_table_line(text):
         raise Refusal("bad-file", f"line {table}: this table has {csv_list.NO_TITLE}; {way_out}")
 
@@ -155,9 +155,10 @@ def _tidy(text: str) -> str:
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if text.count("\n") > _MOST_LINES:
         raise Refusal("too-many", f"a list may have {_MOST_LINES:,} lines at most")
-    return _unfenced(_UNSEEN.sub("", text.replace("\u00a0", " ")))
+    # Line by line, because one search of a large text would keep the event loop's thread waiting.
+    return _unfenced("\n".join(_UNSEEN.sub("", line) for line in text.replace("\u00a0", " ").split("\n")))
 
 
 def _unfenced(text: str) -> str:
-    fenced = _FENCED.fullmatch(text.replace("\r\n", "\n").rstrip())
+    fenced = _FENCED.fullmatch(text)
     return fenced["above"] + fenced["inside"] if fenced else text

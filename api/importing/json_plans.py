@@ -13,7 +13,12 @@ from dsh_queue.api.importing.listing import Item, Listing, ReadOptions, excerpt
 from dsh_queue.api.importing.report import ListFormat
 from dsh_queue.api.importing.statuses import add_or_skip, is_closed
 
-_Texts = Annotated[tuple[str, ...], BeforeValidator(lambda given: given if isinstance(given, list) else [given])]
+
+def _as_list(given: object) -> list[object]:
+    return [each for each in given if each is not None] if isinstance(given, list) else [given]
+
+
+_Texts = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
 
 
 class _Entry(Input):
@@ -66,8 +71,13 @@ _E = TypeVar("_E", bound=_Entry)
 
 def parse_json(text: str) -> Any:
     try:
-        # The hook changes nothing, but calling Python lets the event loop's thread run while a large file is parsed.
-        return json.loads(text, object_hook=lambda fields: fields)
+        # The hooks change nothing, but calling Python lets the event loop's thread run while a large file is parsed.
+        return json.loads(
+            text,
+            object_hook=lambda fields: fields,
+            parse_int=lambda digits: int(digits),
+            parse_float=lambda digits: float(digits),
+        )
     except json.JSONDecodeError as error:
         raise Refusal("bad-file", f"line {error.lineno}: not valid JSON ({error.msg})") from None
     except (ValueError, RecursionError):

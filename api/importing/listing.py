@@ -1,8 +1,9 @@
 """What every reader of a list or plan produces, and the checks that the readers share."""
 
 import hashlib
+import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
 from typing import Literal
@@ -20,6 +21,7 @@ FORMATS_READ = (
     "Task Master's tasks.json, Ralph's prd.json, `gh issue list --json`, and board.json"
 )
 _QUEUES: dict[str, QueueKind | Literal[""]] = {"": "", "workspace": "workspace", "global": "global"}
+_SEPARATOR = re.compile(r"[,;，；、\n]")
 _MOST_REMARKS = 10_000
 
 
@@ -70,7 +72,7 @@ class Item:
     keys: tuple[str, ...] = ()
     """What other items of the plan call this one, such as "T003"."""
     waits_for: tuple[str, ...] = ()
-    """Keys or titles of other items. One that the plan does not have is reported."""
+    """Keys or titles of other items, alone or as lists with commas. One that the plan does not have is reported."""
     must_wait_for: tuple[str, ...] = ()
     """The same, or ids of todos on the board. One that is not found refuses the import."""
     issue: str = ""
@@ -160,7 +162,8 @@ class Listing:
 
     def _linked(self, place: int, item: Item, places: Mapping[str, list[int]]) -> PlannedTodo:
         after, after_new = [], []
-        for written in dict.fromkeys((*item.waits_for, *item.must_wait_for)):
+        required = self._split(item.must_wait_for, places)
+        for written in dict.fromkeys((*self._split(item.waits_for, places), *required)):
             name, waits = _plain(written), f'waits for "{excerpt(written)}"'
             if len(places.get(name, ())) > 1:
                 raise self.refusal(item.line, Refusal("invalid", f"{waits}, but more than one item has that name"))
@@ -169,7 +172,7 @@ class Listing:
             elif name in self._skipped:
                 if why := self._skipped[name]:
                     self.remark(item.line, f"{waits}, which is {why} and not imported, so this todo will not wait")
-            elif written not in item.must_wait_for:
+            elif written not in required:
                 self.remark(item.line, f"{waits}, which is not in this file, so this todo will not wait")
             elif written.startswith("todo-"):
                 after.append(written)
@@ -179,6 +182,13 @@ class Listing:
         if len(after) + len(after_new) > limits.AFTER:
             raise self.refusal(item.line, Refusal("too-many", f"a todo can wait for {limits.AFTER} others at most"))
         return replace(self.todos[place], after=tuple(after), after_new=tuple(dict.fromkeys(after_new)))
+
+    def _split(self, lists: Iterable[str], places: Container[str]) -> list[str]:
+        """The single names. A title that happens to hold a comma is one name."""
+        names: list[str] = []
+        for text in lists:
+            names += [text] if _plain(text) in places or _plain(text) in self._skipped else _SEPARATOR.split(text)
+        return list(filter(None, map(str.strip, names)))
 
     def _source(self, item: Item) -> str:
         plan = self._options.plan

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from markdown_it.tree import SyntaxTreeNode
 
@@ -10,7 +10,7 @@ from dsh_queue.api.importing import markdown_syntax as md
 from dsh_queue.api.importing.listing import Item, Listing, ReadOptions, excerpt
 from dsh_queue.api.importing.statuses import add_or_skip, is_closed
 
-_ANY_HEADING = re.compile(r"^ {0,3}#{1,6} ", re.MULTILINE)
+_ANY_HEADING = re.compile(r"^ {0,3}#{1,6} ")
 _TASK = re.compile(r"\W*+(?:(?i:task|任务)[ #-]*+(?:[A-Z]{0,3}-?\d|[一二三四五六七八九十]|[A-Z]\b)|(?:T-?|US-)\d+\b)")
 _NUMBERED = re.compile(r"\W*+(?:(?i:step|story|步骤) ?\d|\d+[.)、]|[A-Z]+-\d)")
 _STATUS_LINE = re.compile(r"^[-* ]*+(?:status|状态)\**[:：]\**(.+)", re.IGNORECASE | re.MULTILINE)
@@ -73,23 +73,24 @@ def _read_section(listing: Listing, section: _Section, lines: list[str], earlier
     return False
 
 
-def how_likely(text: str) -> tuple[bool, bool]:
-    """Whether the headings are most likely the tasks, and whether they could be."""
-    if not _ANY_HEADING.search(text):
-        return False, False
+def are_headings_the_tasks(text: str) -> Literal["probably", "possibly", "no"]:
     lines = md.split_lines(text)
+    headings = [line for line in lines if _ANY_HEADING.match(line)]
+    # Parsing is slow, so a long list that has only a title is ruled out first.
+    if len(headings) < 2 and not any(_TASK.match(line) or "[" in line for line in headings):
+        return "no"
     sections = _sections(lines, md.blocks(lines))
     boxes = {place for place, line in enumerate(lines) if (item := md.ITEM.match(line)) and item["box"]}
     if tasks := _named_as_tasks(sections):
         inside = boxes.intersection(place for task in tasks for place in task.span)
         boxes_are_tasks = 2 * len(inside) < len(boxes) or any(_SPEC_KIT_TASK.search(lines[place]) for place in inside)
-        return not boxes_are_tasks, True
+        return "possibly" if boxes_are_tasks else "probably"
     tasks = _at_commonest_level(sections)
     if boxes or len(tasks) < 2 or any(task.first_block != "paragraph" for task in tasks):
-        return False, False
+        return "no"
     bodies = [line for task in tasks for line in lines[task.span.start + 1 : task.span.stop] if line]
     is_prose = not any(map(md.ITEM.match, bodies)) and all(_ends_a_sentence(lines, task) for task in tasks)
-    return is_prose or all(_NUMBERED.match(task.title) for task in tasks), True
+    return "probably" if is_prose or all(_NUMBERED.match(task.title) for task in tasks) else "possibly"
 
 
 def _ends_a_sentence(lines: list[str], section: _Section) -> bool:

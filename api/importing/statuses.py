@@ -34,6 +34,6 @@ def add_or_skip(listing: Listing, item: Item, status: str, *, shorten_title: boo
 
 
 def _word(status: str) -> str:
-    """ "✅ Done", "in-progress" and "Won't Do" lose their decoration. A lone tick is kept."""
+    """The plain words of a status such as "✅ Done", "in-progress" or "Won't Do". A lone tick is kept."""
     words = re.findall(r"[^\W_]+", re.sub("['’]", "", status.casefold()))
     return " ".join(words) or status.strip().rstrip("\ufe0f")
