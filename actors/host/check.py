@@ -1,61 +1,64 @@
-"""Running the user's check command: bounded in time and output, without our secrets, and leaving nothing behind."""
+"""Running the user's check command: bounded in time and output, without secrets, and leaving no process behind."""
 
+import json
+import math
 import os
-import signal
+import re
 import subprocess
+import sys
 from contextlib import suppress
 
 import trio
 
+from dsh_queue.actors.host import check_supervisor
+from dsh_queue.actors.host.check_supervisor import SHELL_NAME
 from dsh_queue.actors.host.environment import without_secrets
-from dsh_queue.actors.rules.rounds import CheckResult
+from dsh_queue.actors.rules.rounds import CheckResult, Round
 
 OUTPUT_BYTES = 16_000
+ENDING_SECONDS = 10
 
-# The first child only waits for our end of a pipe to close, and then kills the group. So even if this service is killed
-# outright, no check goes on working in a directory whose lease has gone.
-_LAUNCHER = """
-exec 3<&0 </dev/null
-(read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 &
-exec /bin/sh -c "$1" 3<&-
-"""
+# Exit codes 126 and 127 alone prove nothing: a test script passes them on, and then the model may be able to mend it.
+_CANNOT_RUN = re.compile(rf"^({SHELL_NAME}|(\S*/)?(env|timeout)): ", re.MULTILINE)
+_BAD_SYNTAX = re.compile(rf"^{SHELL_NAME}: (-c: |\d+: Syntax error)", re.MULTILINE)
+_SIGN_OF_NOT_STARTING: dict[int | None, re.Pattern[str]] = {2: _BAD_SYNTAX, 126: _CANNOT_RUN, 127: _CANNOT_RUN}
 
 
-async def run_check(command: str, directory: str, limit_ms: int) -> CheckResult:
-    began = trio.current_time()
+async def run_check(round_: Round) -> CheckResult:
+    began, environment = trio.current_time(), _environment(round_)
     try:
-        process = await trio.lowlevel.open_process(
-            ["/bin/sh", "-c", _LAUNCHER, "check", command],
-            cwd=directory,
-            env=without_secrets(os.environ),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,
-        )
+        exit_code, tail = await _run(round_, environment)
     except OSError as error:
-        return CheckResult(command=command, exit_code=None, output=f"It could not be started: {error}")
-    assert process.stdio
-    tail = _Tail()
-    async with process.stdio, trio.open_nursery() as nursery:
-        nursery.start_soon(tail.read, process.stdio)
-        try:
-            with trio.move_on_after(limit_ms / 1000) as limit:
-                await process.wait()
-        finally:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
-            with trio.CancelScope(shield=True):
-                await process.wait()
-        nursery.cancel_scope.relative_deadline = 1  # a daemon that left the group may hold the pipe open for ever
-    ending = f"\n[Stopped at the time limit of {limit_ms / 1000:g} s]" if limit.cancelled_caught else ""
+        return CheckResult(command=round_.check, exit_code=None, output=str(error), started=False)
+    output = tail.kept.decode(errors="replace")
+    sign = _SIGN_OF_NOT_STARTING.get(exit_code)
+    started = not (sign and sign.search(output))
+    if exit_code is None:
+        output += f"\n[Stopped at the time limit of {round_.check_limit_ms / 1000:g} s]"
+    if exit_code == 127 and not started:
+        output += f"[Its PATH was {environment.get('PATH', 'not set')}]"
+    if exit_code != 0 and (absent := [name for name in round_.check_env if name not in environment]):
+        output += f"\n[Named in checkEnv, but not set where the service was started: {', '.join(absent)}]"
+    withheld = without_secrets(os.environ, round_.check_env).keys() ^ os.environ.keys()
     return CheckResult(
-        command=command,
-        exit_code=None if limit.cancelled_caught else process.returncode,
-        output=tail.kept.decode(errors="replace") + ending,
+        command=round_.check,
+        exit_code=exit_code,
+        output=output,
         cut=tail.cut,
         duration_ms=round((trio.current_time() - began) * 1000),
+        started=started,
+        withheld=()
+        if exit_code == 0
+        else tuple(sorted(name for name in withheld if not name.startswith("DSH_QUEUE_"))),
     )
+
+
+def _environment(round_: Round) -> dict[str, str]:
+    environment = without_secrets(os.environ, round_.check_env)
+    if caller := round_.caller_env:
+        environment.pop("VIRTUAL_ENV", None)
+        environment |= {"PATH": caller.path} | ({"VIRTUAL_ENV": caller.virtual_env} if caller.virtual_env else {})
+    return environment
 
 
 class _Tail:
@@ -66,3 +69,40 @@ class _Tail:
         async for chunk in stream:
             self.cut = self.cut or len(self.kept) + len(chunk) > OUTPUT_BYTES
             self.kept = (self.kept + chunk)[-OUTPUT_BYTES:]
+
+
+async def _run(round_: Round, environment: dict[str, str]) -> tuple[int | None, _Tail]:
+    """The exit code is None at the time limit. However this ends, the check's processes have ended first."""
+    supervisor = await trio.lowlevel.open_process(
+        [sys.executable, "-P", "-m", check_supervisor.__name__],
+        env=without_secrets(os.environ),
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        start_new_session=True,  # Ctrl-C in the service's terminal must not end it before it has cleaned up
+    )
+    assert supervisor.stdin and supervisor.stdout
+    job = {"command": round_.check, "directory": round_.workspace, "environment": environment}
+    tail = _Tail()
+    async with supervisor.stdout, trio.open_nursery() as nursery:
+        nursery.start_soon(tail.read, supervisor.stdout)
+        try:
+            with suppress(trio.BrokenResourceError):  # it could not start, and its output says why
+                await supervisor.stdin.send_all(json.dumps(job).encode() + b"\n")
+            exit_code = await _exit_code_within(supervisor, round_.check_limit_ms / 1000)
+        finally:
+            with trio.move_on_after(ENDING_SECONDS, shield=True):
+                await supervisor.stdin.aclose()
+                await supervisor.wait()
+            supervisor.kill()
+        nursery.cancel_scope.relative_deadline = 1  # a process run with sudo cannot be killed, and holds the pipe open
+    return exit_code, tail
+
+
+async def _exit_code_within(process: trio.Process, seconds: float) -> int | None:
+    """Counts short waits instead of reading the clock, so that a night with the lid closed costs only one of them."""
+    waits = max(10, math.ceil(seconds))
+    for _ in range(waits):
+        with trio.move_on_after(seconds / waits):
+            return await process.wait()
+    return process.poll()

@@ -58,7 +58,7 @@ class LocalMachine:
         return await trio.to_thread.run_sync(work)
 
     async def run_check(self, round_: Round) -> CheckResult:
-        return await run_check(round_.check, round_.workspace, round_.check_limit_ms)
+        return await run_check(round_)
 
     async def post(self, url: str, body: str) -> bool:
         with trio.move_on_after(WEBHOOK_SECONDS):

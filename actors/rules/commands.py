@@ -19,6 +19,7 @@ from pydantic_core import PydanticCustomError
 
 from dsh_queue.actors.rules.model import fields as f
 from dsh_queue.actors.rules.model import limits
+from dsh_queue.actors.rules.options import CallerEnv
 from dsh_queue.actors.rules.record import CAMEL_CASE
 from dsh_queue.actors.rules.refusal import Code, Refusal
 from dsh_queue.actors.rules.replies import AdoptedReply as AdoptedReply
@@ -67,7 +68,25 @@ class RunOptionsInput(Input):
     agent_preset: f.Name = ""
 
 
-class TodoOptions(RunOptionsInput):
+class CallerEnvInput(Input):
+    """The caller's PATH and VIRTUAL_ENV, which checks get in place of the service's."""
+
+    path: f.SearchPath
+    virtual_env: f.PathText = ""
+
+
+class CarriesCallerEnv(Input):
+    caller_env: CallerEnvInput | None = None
+
+    def caller_env_or(self, kept: CallerEnv | None) -> CallerEnv | None:
+        """What to store: `kept` if the field was left out, and None if it was null."""
+        if "caller_env" not in self.model_fields_set:
+            return kept
+        given = self.caller_env
+        return CallerEnv(path=given.path, virtual_env=given.virtual_env) if given else None
+
+
+class TodoOptions(RunOptionsInput, CarriesCallerEnv):
     note: f.Note = ""
     workspace: f.PathText = ""
     parked: f.Flag = False
@@ -219,18 +238,20 @@ class WindowInput(Input):
         raise PydanticCustomError("invalid", cause + _WINDOW_SHAPE)
 
 
-class Configure(ScopedCommand, RunOptionsInput):
+class Configure(ScopedCommand, RunOptionsInput, CarriesCallerEnv):
     """Change the given settings. Null clears one."""
 
     model_config = ConfigDict(extra="forbid")
 
     max_running: f.Count = 0
     nested: f.Flag = False
+    keep_awake: f.Flag = False
     webhook: f.WebAddress = ""
 
     max_review: f.Count = 0
     window: WindowInput | None = None
     check_limit_minutes: f.Minutes = 0
+    check_env: f.VariableNames = ()
     time_limit_minutes: f.Minutes = 0
     pause_on_failure: f.Flag = False
     job_wait_minutes: Annotated[f.Minutes, f.null_is(DEFAULT_JOB_WAIT_MINUTES)] = DEFAULT_JOB_WAIT_MINUTES

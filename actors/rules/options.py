@@ -18,6 +18,14 @@ class RunOptions:
     agent_preset: str = ""
 
 
+@record
+class CallerEnv:
+    """From the terminal in which a todo or a check was typed, so that the check finds the same tools."""
+
+    path: str
+    virtual_env: str = ""
+
+
 OPTION_NAMES = tuple(field.name for field in fields(RunOptions))
 
 HasOptions = TypeVar("HasOptions", bound=RunOptions)

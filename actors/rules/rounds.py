@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
-from dsh_queue.actors.rules.options import RunOptions
+from dsh_queue.actors.rules.options import CallerEnv, RunOptions
 from dsh_queue.actors.rules.record import Millis, record
 from dsh_queue.actors.rules.todo import AnyErrorCode, Todo
 
@@ -29,11 +29,15 @@ class Tokens:
 class CheckResult:
     command: str
     exit_code: int | None
-    """None when it ran out of time, or could not be started."""
+    """None when it ran out of time, or no shell could be started."""
     output: str
     """The end of stdout and stderr, interleaved."""
     cut: bool = False
     duration_ms: int = 0
+    started: bool = True
+    """False if the command was not found, is not executable or is not valid shell. Only the user can mend that."""
+    withheld: tuple[str, ...] = ()
+    """If it did not pass: the names of the secret-looking variables that it was not given."""
 
     @property
     def passed(self) -> bool:
@@ -99,6 +103,8 @@ class Round(RunOptions):
     prompts: tuple[Prompt, ...] = ()
     """The todo or its feedback, then any follow-ups. Each is saved here before DSH hears of it."""
     check_limit_ms: int = 0
+    check_env: tuple[str, ...] = ()
+    caller_env: CallerEnv | None = None
     time_limit_ms: int = 0
     feedback_count: int = 0
     """How many pieces of the todo's feedback the prompt covers."""

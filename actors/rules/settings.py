@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from dsh_queue.actors.rules.options import RunOptions
+from dsh_queue.actors.rules.options import CallerEnv, RunOptions
 from dsh_queue.actors.rules.record import Millis, record
 
 PauseReason = Literal["", "user", "failure", "cancelled", "imported", "restored"]
@@ -31,6 +31,8 @@ class QueueSettings(RunOptions):
     window: Window | None = None
     check_limit_minutes: float = 0
     """Zero means 30."""
+    check_env: tuple[str, ...] = ()
+    """The names of secret-looking variables that its checks may have all the same."""
     time_limit_minutes: float = 0
     pause_on_failure: bool = False
     job_wait_minutes: float = DEFAULT_JOB_WAIT_MINUTES
@@ -44,6 +46,7 @@ class QueueState:
     settings: QueueSettings = QueueSettings()
     pause_reason: PauseReason = ""
     """Empty unless the queue is paused."""
+    caller_env: CallerEnv | None = None
 
 
 @record
@@ -51,6 +54,7 @@ class BoardSettings:
     max_running: int = 16
     """0 means no limit."""
     nested: bool = False
+    keep_awake: bool = False
     webhook: str = ""
 
 

@@ -2,11 +2,15 @@
 
 from typing import Literal
 
-from dsh_queue.actors.rules.options import RunOptions
+from dsh_queue.actors.rules.options import CallerEnv, RunOptions
+from dsh_queue.actors.rules.queue_keys import GLOBAL_QUEUE as GLOBAL_QUEUE
+from dsh_queue.actors.rules.queue_keys import WORKSPACE_PREFIX as WORKSPACE_PREFIX
+from dsh_queue.actors.rules.queue_keys import QueueKind as QueueKind
+from dsh_queue.actors.rules.queue_keys import directory_of as directory_of
+from dsh_queue.actors.rules.queue_keys import queue_key_for as queue_key_for
 from dsh_queue.actors.rules.record import Millis, record
 
 Status = Literal["pending", "running", "review", "accepted", "failed"]
-QueueKind = Literal["global", "workspace"]
 ErrorCode = Literal[
     "",
     "stopped",
@@ -29,18 +33,6 @@ ErrorCode = Literal[
 """The reasons that this service gives for a failure. docs/api.md explains each."""
 AnyErrorCode = ErrorCode | str
 """An imported todo keeps whatever code its file gave, and a round that the provider refused has DSH's own code."""
-
-GLOBAL_QUEUE = "global"
-WORKSPACE_PREFIX = "workspace:"
-
-
-def queue_key_for(kind: QueueKind, workspace: str) -> str:
-    return GLOBAL_QUEUE if kind == "global" else WORKSPACE_PREFIX + workspace
-
-
-def directory_of(queue_key: str) -> str:
-    """The directory a queue works in; empty for the global queue, whose todos each name their own."""
-    return "" if queue_key == GLOBAL_QUEUE else queue_key.removeprefix(WORKSPACE_PREFIX)
 
 
 @record
@@ -81,6 +73,7 @@ class Todo(RunOptions):
     scheduled: bool = False
     """`not_before` was still in the future when the queue last checked."""
     after: tuple[str, ...] = ()
+    caller_env: CallerEnv | None = None
     source: str = ""
     """The place in a plan, or the issue, that it was imported from."""
     import_key: str = ""

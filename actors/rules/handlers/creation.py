@@ -46,6 +46,7 @@ def new_todos(
             source_session_id=new.session_id,
             parked=new.parked,
             not_before=new.not_before,
+            caller_env=new.caller_env_or(None),
             scheduled=new.not_before > now,
             after=known_ids(ledger, new.after),
             source=new.source,
@@ -92,7 +93,12 @@ def adopt(ledger: Ledger, context: RuleContext, command: c.Adopt) -> Decision[c.
         todo = outcome_unknown(todo) if todo.status == "running" else todo
         # A file must never be able to run a command, or to widen what a session may do.
         arrivals[todo.id] = replace(
-            todo, position=context.next_position(), scheduled=todo.not_before > now, check="", permission=""
+            todo,
+            position=context.next_position(),
+            scheduled=todo.not_before > now,
+            check="",
+            caller_env=None,
+            permission="",
         )
     edges = {todo.id: todo.after for todo in arrivals.values() if todo.after}
     refuse_cycles(ledger, edges)

@@ -54,7 +54,9 @@ def resume(ledger: Ledger, context: RuleContext, command: c.Resume) -> Decision[
 
 def configure(ledger: Ledger, context: RuleContext, command: c.Configure) -> Decision[c.Done]:
     key = scope_of(ledger, context, command)
-    given = {name: getattr(command, name) for name in command.model_fields_set - {"request_id", "queue_key"}}
+    given = {
+        name: getattr(command, name) for name in command.model_fields_set - {"request_id", "queue_key", "caller_env"}
+    }
     if misplaced := given.keys() - {field.name for field in fields(QueueSettings if key else BoardSettings)}:
         name = c.Configure.model_fields[min(misplaced)].alias
         advice = "of the board: leave out queueKey" if key else "of a queue: give queueKey"
@@ -64,7 +66,8 @@ def configure(ledger: Ledger, context: RuleContext, command: c.Configure) -> Dec
         return Decision(Change(board=board), c.SettingsReply(settings=board.settings))
     if hours := command.window:
         given["window"] = Window(start=hours.start.zfill(5), end=hours.end.zfill(5), time_zone=hours.time_zone)
-    queue = replace(ledger.queue(key), settings=replace(ledger.queue(key).settings, **given))
+    old = ledger.queue(key)
+    queue = replace(old, settings=replace(old.settings, **given), caller_env=command.caller_env_or(old.caller_env))
     return Decision(Change(queues={key: queue}), c.SettingsReply(settings=queue.settings))
 
 

@@ -33,7 +33,7 @@ def patch(ledger: Ledger, context: RuleContext, command: c.Patch) -> Decision[c.
 def edited(ledger: Ledger, context: RuleContext, old: Todo, command: c.TodoOptions) -> Todo:
     now = context.now()
     todo = replace(old, updated_at=now, **command.model_dump(include=_PLAIN_FIELDS, exclude_unset=True, by_alias=False))
-    todo = replace(todo, scheduled=todo.not_before > now)
+    todo = replace(todo, scheduled=todo.not_before > now, caller_env=command.caller_env_or(old.caller_env))
     if command.workspace and command.workspace != old.workspace:
         directory = existing_directory(context, command.workspace)
         if directory != old.workspace:

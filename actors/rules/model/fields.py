@@ -69,6 +69,12 @@ def _web_address(url: str) -> str:
     return url
 
 
+def _variable_name(name: str) -> str:
+    if not name.isidentifier():
+        raise PydanticCustomError("invalid", "must be the name of a variable, such as POSTGRES_PASSWORD, with no value")
+    return name
+
+
 def _time_zone(name: str) -> str:
     try:
         ZoneInfo(name)
@@ -87,6 +93,10 @@ Id = Annotated[str, _text(limits.NAME, required=True)]
 Name = Annotated[str, _text(limits.NAME, one_line=True), null_is("")]
 RequestId = Annotated[Name, BeforeValidator(_number_as_text)]
 Ids = Annotated[tuple[Id, ...], FailFast(), at_most(limits.AFTER), null_is(())]
+VariableNames = Annotated[
+    tuple[Annotated[Id, AfterValidator(_variable_name)], ...], FailFast(), at_most(limits.FIELDS), null_is(())
+]
+SearchPath = Annotated[str, _text(limits.SEARCH_PATH)]
 Flag = Annotated[StrictBool, null_is(False)]
 Moment = Annotated[int, Field(ge=0, le=YEAR_9999, strict=True), BeforeValidator(_whole_millis), null_is(0)]
 Count = Annotated[int, Field(ge=0, le=1_000_000, strict=True), null_is(0)]

@@ -46,6 +46,14 @@ def after_failed_check(result: CheckResult, request_id: str) -> Prompt:
 
 
 def describe_failed_check(result: CheckResult) -> str:
+    if not result.started:
+        return f"The check `{result.command}` could not be started:\n\n{result.output}"
     how = "did not finish" if result.exit_code is None else f"failed with exit code {result.exit_code}"
     heading = "The end of its output" if result.cut else "Its output"
-    return f"The check `{result.command}` {how}. {heading}:\n\n{result.output or '(none)'}"
+    text = f"The check `{result.command}` {how}. {heading}:\n\n{result.output or '(none)'}"
+    if result.withheld:
+        text += (
+            f"\n\nThese variables look like secrets, so the check ran without them: {', '.join(result.withheld)}. "
+            "If it needs one, the user can name it in the queue's checkEnv setting."
+        )
+    return text

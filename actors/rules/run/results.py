@@ -85,7 +85,7 @@ def after_check(round_: Round, result: CheckResult, request_id: str) -> Round:
     round_ = replace(round_, checks=(*round_.checks, result))
     if result.passed:
         return round_
-    if len(round_.checks) > CHECK_RETRIES:
+    if not result.started or len(round_.checks) > CHECK_RETRIES:
         return failed(round_, "check-failed", prompts.describe_failed_check(result))
     return _follow_up(round_, prompts.after_failed_check(result, request_id))
 

@@ -8,12 +8,13 @@ from dsh_queue.actors.rules.model.change import NO_CHANGE, Change
 from dsh_queue.actors.rules.model.context import RuleContext
 from dsh_queue.actors.rules.model.ledger import Ledger
 from dsh_queue.actors.rules.model.lifecycle import advance
-from dsh_queue.actors.rules.options import resolve, with_options
+from dsh_queue.actors.rules.options import CallerEnv, resolve, with_options
 from dsh_queue.actors.rules.record import Millis
 from dsh_queue.actors.rules.rounds import Round
 from dsh_queue.actors.rules.run import prompts
 from dsh_queue.actors.rules.scheduling import window
 from dsh_queue.actors.rules.scheduling.leases import SessionStatus
+from dsh_queue.actors.rules.settings import QueueState
 from dsh_queue.actors.rules.todo import Todo
 
 DEFAULT_CHECK_MINUTES = 30
@@ -92,6 +93,8 @@ def start(ledger: Ledger, context: RuleContext, key: str, directory: str, probe:
         new_session=not same_session,
         prompts=(prompts.opening(todo, context.new_id(), same_session=same_session),),
         check_limit_ms=_minutes(defaults.check_limit_minutes or DEFAULT_CHECK_MINUTES),
+        check_env=defaults.check_env,
+        caller_env=caller_env_for_check(todo, ledger.queue(key)),
         time_limit_ms=_minutes(defaults.time_limit_minutes),
         feedback_count=len(todo.feedback),
         probe=probe,
@@ -105,6 +108,11 @@ def start(ledger: Ledger, context: RuleContext, key: str, directory: str, probe:
         feedback_answered=todo.feedback_answered if same_session else None,
     )
     return Change(todos=(running,), runs={key: with_options(round_, options)})
+
+
+def caller_env_for_check(todo: Todo, queue: QueueState) -> CallerEnv | None:
+    """That of whoever set the check that will run. If they gave none, as the board never does, then the other's."""
+    return (todo.caller_env or queue.caller_env) if todo.check else (queue.caller_env or todo.caller_env)
 
 
 def _minutes(minutes: float) -> int:

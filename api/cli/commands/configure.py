@@ -35,6 +35,8 @@ def configure(
         raise BadParameter("that is a queue's setting: name the queue with --workspace DIR or --global")
     if changes.keys() - for_queue and key:
         raise BadParameter("that is the board's setting: leave out --workspace and --global")
+    if options.get("check"):
+        changes["callerEnv"] = o.caller_env()
 
     client = Client(home)
     settings = client.post("configure", queueKey=key, **changes)["settings"] if changes else _current(client, key)

@@ -160,3 +160,24 @@ def test_proxy_variables_are_ignored_and_any_locale_will_do(cli):
         result = cli.in_subprocess("list", "-w", ".", PYTHONIOENCODING="ascii", **proxies)
     assert (result.returncode, result.stderr) == (0, "")
     assert "\\u4e2d\\u6587" in result.stdout
+
+
+def test_a_check_finds_the_callers_tools_and_one_that_cannot_start_costs_no_prompt(cli, model, tmp_path, monkeypatch):
+    (tool := tmp_path / "bin" / "my-tool").parent.mkdir()
+    tool.write_text('#!/bin/sh\ntest "$VIRTUAL_ENV" = /my/venv')
+    tool.chmod(0o755)
+    todo_id = cli.add("Tool is not on the path", "--check", "my-tool")
+    assert "could not be started" in cli.service.wait_for(todo_id, "failed")["error"]
+    assert len(cli.json("show", todo_id)["rounds"][0]["prompts"]) == 1
+
+    monkeypatch.setenv("PATH", str(tool.parent), prepend=":")
+    monkeypatch.setenv("VIRTUAL_ENV", "/my/venv")
+    cli("edit", todo_id, "--check", "my-tool")
+    cli("retry", todo_id)
+    cli.service.wait_for(todo_id, "review")
+    cli.service.wait_for(cli.add("Its own check", "--check", "my-tool"), "review")
+    cli("configure", "-w", ".", "--check", "my-tool", "--check-env", "A_TOKEN, B_TOKEN", "--check-env", "C_TOKEN")
+    cli.service.wait_for(cli.service.create("The queue's check", tmp_path), "review")
+    assert re.search("check-env +A_TOKEN, B_TOKEN, C_TOKEN", cli("configure", "-w", ".").stdout)
+    assert "with no value" in cli("configure", "-w", ".", "--check-env", "A_TOKEN=hush", exits=1).stderr
+    assert str(tool.parent) not in json.dumps(cli.service.snapshot()) + cli("export").stdout
