@@ -45,6 +45,8 @@ class TodoFields(RunOptions):
     parked: bool
     not_before: Millis
     after: tuple[str, ...]
+    schedule_id: str
+    skipped_occurrences: int
     source: str = ""
 
 

@@ -80,6 +80,10 @@ class Todo(RunOptions):
     """Identifies that item of the plan, so that a later import into the same directory can tell that it is a repeat."""
     feedback_answered: int | None = None
     """How many pieces of feedback the session has dealt with. None if it has not finished the todo as now worded."""
+    schedule_id: str = ""
+    """The schedule that made it, which may have been deleted since."""
+    skipped_occurrences: int = 0
+    """How often that schedule came due, and was skipped, because this todo was not finished and reviewed."""
     server_faults: int = 0
     """Attempts in a row that ended in a server fault or a time-out."""
     next_prompt: Literal["usual", "carry-on", "new-session"] = "usual"

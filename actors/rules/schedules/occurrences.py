@@ -32,7 +32,7 @@ def handle_due(ledger: Ledger, context: RuleContext) -> Change:
 
 def _handle(ledger: Ledger, context: RuleContext, schedule: Schedule, now: Millis) -> tuple[Schedule, Todo]:
     if earlier := open_todo(ledger, schedule):
-        todo = earlier
+        todo = replace(earlier, skipped_occurrences=earlier.skipped_occurrences + 1)
     else:
         todo = replace(
             schedule.todo,
@@ -42,6 +42,7 @@ def _handle(ledger: Ledger, context: RuleContext, schedule: Schedule, now: Milli
             updated_at=now,
             not_before=0,
             scheduled=False,
+            schedule_id=schedule.id,
         )
     occurrence = Occurrence(
         due_at=schedule.next_at, handled_at=now, outcome="skipped" if earlier else "created", todo_id=todo.id

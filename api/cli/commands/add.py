@@ -40,7 +40,7 @@ def add(
         queue="global" if is_global else "workspace",
         parked=parked,
         callerEnv=o.caller_env(),
-        **_details(client, note, after, not_before),
+        **details(client, note, after, not_before),
         **options,
     )
     todo = view(reply["todo"])
@@ -78,7 +78,7 @@ def edit(
     client = Client(home)
     changes = (
         options
-        | _details(client, note, after, not_before)
+        | details(client, note, after, not_before)
         | o.given(
             title=title,
             parked=parked,
@@ -112,7 +112,7 @@ def move(
         carry_out(client, "move", [todo_id], "Moved", as_json, before=before_id)
 
 
-def _details(client: Client, note: str | None, after: list[str] | None, not_before: str | None) -> Json:
+def details(client: Client, note: str | None, after: list[str] | None, not_before: str | None) -> Json:
     return o.given(
         note=o.text_or_stdin(note),
         notBefore=None if not_before is None else moment(not_before, datetime.now()),
