@@ -27,6 +27,7 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "configure": ("configure:configure", "Show or change settings."),
     "import": ("files:import_file", "Add many todos at once, all or none."),
     "export": ("files:export", "Write every todo as a board.json."),
+    "mcp": ("mcp:mcp", "Let another agent add todos and read results, over MCP."),
     "notices": ("list:notices", "Read what an import or a recovery had to report."),
     "doctor": ("doctor:doctor", "Check the service, DSH, the key and the database."),
     "actors": ("actors:actors", "Show the task tree, the actors and who waits for whom."),
