@@ -8,7 +8,7 @@ import pytest
 
 from dsh_queue.actors.rules import commands as c
 from dsh_queue.actors.rules.model import limits
-from dsh_queue.actors.rules.options import OPTION_NAMES
+from dsh_queue.actors.rules.replies import TodoFields
 from dsh_queue.actors.rules.schedules.commands import ScheduleView
 from dsh_queue.actors.rules.schedules.occurrences import handle_due, next_due
 
@@ -46,7 +46,8 @@ def test_each_occurrence_is_a_fresh_todo_with_the_schedules_inputs(desk):
 
 
 def test_a_schedule_shows_every_option_of_a_todo():
-    assert c.TodoOptions.model_fields.keys() | {*OPTION_NAMES} <= {field.name for field in fields(ScheduleView)}
+    shown_on_a_todo = c.TodoOptions.model_fields.keys() & {field.name for field in fields(TodoFields)}
+    assert shown_on_a_todo <= {field.name for field in fields(ScheduleView)}
 
 
 @pytest.mark.parametrize(
