@@ -11,6 +11,7 @@ from dsh_queue.actors.rules.model.change import Change, Receipt
 from dsh_queue.actors.rules.record import Json, Millis
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.runtime.actor import Crashed
+from dsh_queue.actors.runtime.mailbox import Reply
 from dsh_queue.actors.store import Store
 
 
@@ -20,6 +21,7 @@ class Receipts:
     def __init__(self, store: Store, now: Callable[[], Millis]) -> None:
         self._store, self._now = store, now
         self._in_use: dict[str, trio.Event] = {}
+        self._next_lookup: tuple[list[str], Reply[dict[str, Receipt | None]]] | None = None
 
     async def once(self, command: Command, carry_out: Callable[[Command], Awaitable[Json]]) -> Json:
         if not (request_id := command.request_id):
@@ -28,11 +30,23 @@ class Receipts:
             await self._in_use[request_id].wait()
         self._in_use[request_id] = trio.Event()
         try:
-            if receipt := await self._store.read(lambda database: database.receipt(request_id)):
+            if receipt := await self._find(request_id):
                 return _answer_again(command, receipt)
             return await self._for_the_first_time(command, carry_out)
         finally:
             self._in_use.pop(request_id).set()
+
+    async def _find(self, request_id: str) -> Receipt | None:
+        """Commands that arrive together share one read, so that they go on together and can share a commit."""
+        is_first = self._next_lookup is None
+        wanted, found = self._next_lookup = self._next_lookup or ([], Reply())
+        wanted.append(request_id)
+        if is_first:
+            await trio.lowlevel.checkpoint()
+            self._next_lookup = None
+            with found.or_fail_with(Exception):
+                found.give(await self._store.read(lambda database: {each: database.receipt(each) for each in wanted}))
+        return (await found.wait())[request_id]
 
     async def _for_the_first_time(self, command: Command, carry_out: Callable[[Command], Awaitable[Json]]) -> Json:
         try:

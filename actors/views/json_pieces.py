@@ -10,7 +10,7 @@ from dsh_queue.actors.rules.record import adapter, to_json
 
 T = TypeVar("T")
 
-PIECE_CHARACTERS = 64 * 1024
+PIECE_CHARACTERS = 32 * 1024
 """A piece ends with the row that takes it past this."""
 
 

@@ -104,7 +104,9 @@ class Snapshot(Summary):
 
     @cached_property
     def todos(self) -> Sequence[Todo]:
-        return sorted(self.rows, key=attrgetter("position"))
+        """In board order. Sorted in place, because a slow subscriber keeps its snapshot for as long as it takes."""
+        self.rows.sort(key=attrgetter("position"))
+        return self.rows
 
     def view(self, todo: Todo) -> TodoView:
         return todo_view(todo, self.lives.get(todo.queue_key, NOTHING_LIVE), self.unmet.get(todo.id, ()), self.now)
