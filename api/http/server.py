@@ -10,7 +10,7 @@
 import logging
 import socket
 from contextlib import suppress
-from typing import cast
+from typing import Any, cast
 
 import trio
 from hypercorn.app_wrappers import ASGIWrapper
@@ -43,7 +43,7 @@ async def serve_http(app: Quart, listener: socket.socket, closing: trio.Event) -
     config.keep_alive_timeout = 75  # longer than clients keep theirs, so that we never close one as a request sets out
     config.websocket_max_message_size = 64 * 1024  # a subscriber has nothing to say but "ping"
     worker = WorkerContext(max_requests=None)
-    asgi = ASGIWrapper(with_fragments(cast(ASGIFramework, app)))
+    asgi = ASGIWrapper(with_fragments(_finishing_its_replies(cast(ASGIFramework, app))))
 
     async def speak_http(connection: _Connection, whole: trio.CancelScope) -> None:
         try:
@@ -72,6 +72,23 @@ async def serve_http(app: Quart, listener: socket.socket, closing: trio.Event) -
             accepting.cancel_scope.cancel()
         await worker.terminated.set()
         connections.cancel_scope.relative_deadline = GRACE_SECONDS
+
+
+def _finishing_its_replies(app: ASGIFramework) -> ASGIFramework:
+    """Let hypercorn finish with a connection after the last byte of a reply.
+
+    Hypercorn first tells the application that the request is over, and quart answers that by cancelling the very task
+    in which hypercorn is running. The connection would be left neither ready for another request nor closed.
+    """
+
+    async def shielded_app(scope: Any, receive: Any, send: Any) -> None:
+        async def shielded_send(message: Any) -> None:
+            with trio.CancelScope(shield=message["type"] == "http.response.body" and not message.get("more_body")):
+                await send(message)
+
+        await app(scope, receive, shielded_send)
+
+    return shielded_app
 
 
 class _Connection:

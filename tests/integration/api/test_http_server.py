@@ -1,4 +1,4 @@
-"""Hypercorn shields its writes from cancellation. A peer that never reads must still be got rid of."""
+"""No connection is left hanging: not one whose peer never reads, nor one that was answered before its request ended."""
 
 from contextlib import asynccontextmanager
 
@@ -51,3 +51,14 @@ async def test_it_does_not_keep_the_server_from_closing(monkeypatch):
             assert not ended.is_set()
             closing.set()
     assert ended.is_set() and not deadline.cancel_called
+
+
+async def test_a_connection_is_closed_after_a_reply_that_did_not_wait_for_the_body(nursery):
+    """Left open, it would take the client's next request and never answer it. That hung on the order of two tasks."""
+    app, listener = QuartTrio(__name__), server.listen("127.0.0.1", 0)
+    nursery.start_soon(server.serve_http, app, listener, trio.Event())
+    for _ in range(20):
+        async with await trio.open_tcp_stream(*listener.getsockname()) as peer:
+            await peer.send_all(b"POST /nowhere HTTP/1.1\r\nHost: localhost\r\nContent-Length: 2\r\n\r\n")
+            with trio.fail_after(DEADLINE):
+                assert b"".join([data async for data in peer]).startswith(b"HTTP/1.1 404")
