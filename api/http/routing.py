@@ -7,8 +7,8 @@ A route is declared once, on its handler, in any module of `api.http.routes`:
         '''Later todos in the same files.'''
 
 The docstring's first line is the route's summary, and the annotations are its types. A parameter named `query` or
-`body` receives that part of the request, validated; a `body` of `bytes` is the upload as it came. The returned record
-is sent as JSON. A handler that builds its own `Response` says what is in it with `reply=`.
+`body` receives that part of the request, validated. The returned record is sent as JSON. A handler that builds its
+own `Response` says what is in it with `reply=`.
 """
 
 import inspect
@@ -69,7 +69,7 @@ class Route:
         if self.query:
             arguments["query"] = _read_query(self.query)
         if body := self.parameters.get("body"):
-            arguments["body"] = await _read_body(body)
+            arguments["body"] = validate(body, await json_object())
         reply = await self.handler(**arguments)
         return reply if isinstance(reply, Response) else json_reply(reply)
 
@@ -121,9 +121,3 @@ def _read_query(model: type[BaseModel]) -> BaseModel:
     """A field that is a tuple takes every value given for it, and any other field the first."""
     lists = (field.alias or name for name, field in model.model_fields.items() if get_origin(field.annotation) is tuple)
     return validate(model, request.args.to_dict() | {name: request.args.getlist(name) for name in lists})
-
-
-async def _read_body(kind: type[BaseModel] | type[bytes]) -> object:
-    if issubclass(kind, BaseModel):
-        return validate(kind, await json_object())
-    return await request.get_data(cache=False, as_text=False, parse_form_data=False)

@@ -1,11 +1,13 @@
 """The routes that import and export, and the import of the original plugin's board at the first start."""
 
 import logging
+import math
 from functools import partial
 from pathlib import Path
 
 import trio
-from quart import Response
+from quart import Response, request
+from werkzeug.exceptions import RequestTimeout
 
 from dsh_queue.actors.rules.commands import Input
 from dsh_queue.actors.rules.model import fields as f
@@ -16,7 +18,7 @@ from dsh_queue.actors.views.json_pieces import json_pieces
 from dsh_queue.api.http import context
 from dsh_queue.api.http.bodies import streamed_reply
 from dsh_queue.api.http.routing import route
-from dsh_queue.api.importing import importer
+from dsh_queue.api.importing import formats, importer
 from dsh_queue.api.importing.board_json import FILE_NAME, write_board
 from dsh_queue.api.importing.first_start import first_board
 from dsh_queue.api.importing.importer import ImportOptions
@@ -66,11 +68,27 @@ async def preview_pasted_list(body: PreviewList) -> ListPreview:
     return ListPreview(format=plan.format, todos=plan.todos, remarks=plan.remarks)
 
 
-@route("POST", "/v1/import", "import", reply=Imported)
-async def import_file(query: ImportOptions, body: bytes) -> Response:
+@route("POST", "/v1/import", "import", body=bytes, reply=Imported)
+async def import_file(query: ImportOptions) -> Response:
     """Add the todos of a file."""
-    report = await importer.import_file(context.system(), body, query)
+    report = await importer.import_file(context.system(), await _read_upload(query), query)
     return streamed_reply(json_pieces(report, todos=report.todos, remarks=report.remarks))
+
+
+async def _read_upload(options: ImportOptions) -> bytes:
+    """The first bytes show what kind of file it is and how large it may be, so a wrong one is never read whole."""
+    chunks: list[bytes] = []
+    size, limit = 0, None
+    with trio.move_on_after(request.body_timeout or math.inf):
+        async for chunk in request.body:
+            chunks.append(chunk)
+            size += len(chunk)
+            if limit is None and size >= formats.HEAD_BYTES:
+                limit = formats.size_limit(b"".join(chunks), options.name, options.format)
+            if limit is not None and max(size, request.content_length or 0) > limit:
+                raise formats.too_large(limit)
+        return await trio.to_thread.run_sync(b"".join, chunks)
+    raise RequestTimeout
 
 
 @route("GET", "/v1/export", "export", reply=dict)

@@ -10,14 +10,14 @@ from tests.support.waiting import DEADLINE
 
 
 class Subscriber:
-    def __init__(self, port, headers=None, *, target="/dsh-todo-queue/ws", host="127.0.0.1"):
+    def __init__(self, port, headers=None, *, target="/dsh-todo-queue/ws", host="127.0.0.1", extensions=()):
         self.socket = socket.socket()
         self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)  # quick to fill
         self.socket.settimeout(DEADLINE)
         self.socket.connect(("127.0.0.1", port))
         self.protocol = WSConnection(ConnectionType.CLIENT)
         self._events = deque()
-        self.send(events.Request(host, target, extra_headers=list((headers or {}).items())))
+        self.send(events.Request(host, target, list(extensions), extra_headers=list((headers or {}).items())))
         self.status = getattr(self.next_event(), "status_code", 101)
 
     def __enter__(self):

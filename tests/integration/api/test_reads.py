@@ -15,7 +15,7 @@ from dsh_queue.api.home import PREFIX
 from dsh_queue.api.http.app import create_app
 from dsh_queue.api.http.context import Context
 from dsh_queue.api.http.guard import Guard
-from dsh_queue.api.http.markdown import render_markdown
+from dsh_queue.api.http.markdown import FORMATTED_CHARACTERS, render_markdown
 from dsh_queue.api.http.openapi import document
 from dsh_queue.api.http.routing import all_routes
 from tests.support import Service
@@ -126,6 +126,13 @@ def test_the_manual_names_every_action_input_code_and_hold():
 )
 def test_a_reply_cannot_run_load_or_style_anything(markdown, html):
     assert render_markdown(markdown) == html
+
+
+def test_a_very_long_reply_is_shown_whole_with_its_end_as_plain_text():
+    html = render_markdown("**bold** <b>\n\n" * FORMATTED_CHARACTERS)
+    formatted, plain = html.split("<pre><code>")
+    assert formatted.count("<strong>bold</strong>") + plain.count("**bold**") == FORMATTED_CHARACTERS
+    assert "<strong>" in formatted and "<b>" not in html
 
 
 def test_choices_are_offered_before_any_dsh_is_known(tmp_path):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from wsproto import events
+from wsproto.extensions import PerMessageDeflate
 
 from tests.integration.api.subscriber import Subscriber, fill_past_socket_buffers
 from tests.support import Service, eventually
@@ -81,6 +82,21 @@ def test_a_subscriber_that_never_reads_holds_up_nobody_and_catches_up(tmp_path):
                 latest = service.create(f"meanwhile {number}", tmp_path, parked=True)
                 lively.frame_where(mentions(latest))
             assert stuck.frame_where(mentions(latest))["stats"]["pending"] == 260
+
+
+@pytest.mark.parametrize("compressed", [False, True])
+def test_a_large_snapshot_comes_in_fragments_and_a_pong_waits_for_the_last(tmp_path, compressed):
+    with Service(tmp_path / "home") as service:
+        fill_past_socket_buffers(service, tmp_path)
+        extensions = [PerMessageDeflate()] if compressed else []
+        with Subscriber(service.port, service.headers, extensions=extensions) as subscriber:
+            parts = [subscriber.next_event()]
+            subscriber.send(events.TextMessage("ping"))
+            while not parts[-1].message_finished:
+                parts.append(subscriber.next_event())
+            assert len(json.loads("".join(part.data for part in parts))["todos"]) == 240
+            assert sum(part.frame_finished for part in parts) > 100
+            assert subscriber.frame_where(lambda frame: frame["type"] != "update") == {"type": "pong"}
 
 
 def test_the_subscriber_in_the_manual_works(board, tmp_path):
