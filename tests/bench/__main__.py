@@ -6,7 +6,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from tests.bench import command_line, fan_out, real_dsh, scale, size, soak
+from tests.bench import bounds, command_line, fan_out, full_disk, real_dsh, scale, size, soak
 
 BENCHMARKS = {
     "hand-off": real_dsh.hand_off,
@@ -16,6 +16,12 @@ BENCHMARKS = {
     "fan-out": fan_out.fan_out,
     "many": scale.many,
     "soak": soak.soak,
+    "stalled-subscribers": bounds.stalled_subscribers,
+    "stalls": bounds.stalls,
+    "summary": bounds.summary,
+    "long-reply": bounds.long_reply,
+    "commands-at-once": bounds.commands_at_once,
+    "full-disk": full_disk.full_disk,
     "command-line": command_line.command_line,
 }
 
