@@ -1,11 +1,25 @@
 import { useState } from "preact/hooks";
-import { findTodo, live } from "../state/live";
+import { live } from "../state/live";
+import { useTodo } from "../state/useTodo";
 import { Button, IconButton } from "../ui/Button";
 import type { Bound } from "../ui/fields";
 import { Icon } from "../ui/Icon";
 import { matches, Picker } from "../ui/Picker";
+import { Failure } from "../wire/http";
 import { t } from "../words";
 import { lastSegments } from "../words/format";
+
+function Chosen({ id, drop }: { id: string; drop: () => void }) {
+  const { todo, error } = useTodo(id);
+  const isDeleted = error instanceof Failure && error.code === "unknown-id";
+  const title = todo?.title ?? (isDeleted ? t().deletedTodo : "…");
+  return (
+    <span class="token">
+      <span class="tab-name">{title}</span>
+      <IconButton icon="close" label={t().removeItem(title)} onPress={drop} />
+    </span>
+  );
+}
 
 /** The todos that this one waits for, from any queue. */
 export function AfterField({ value, onChange, ownId }: Bound<string[]> & { ownId?: string }) {
@@ -22,16 +36,9 @@ export function AfterField({ value, onChange, ownId }: Bound<string[]> & { ownId
     <div class="field">
       <span class="field-label">{t().after}</span>
       <div class="buttons">
-        {value.map((id) => {
-          const title = findTodo(id)?.title ?? id;
-          const drop = () => onChange(value.filter((other) => other !== id));
-          return (
-            <span key={id} class="token">
-              <span class="tab-name">{title}</span>
-              <IconButton icon="close" label={t().removeItem(title)} onPress={drop} />
-            </span>
-          );
-        })}
+        {value.map((id) => (
+          <Chosen key={id} id={id} drop={() => onChange(value.filter((other) => other !== id))} />
+        ))}
         <Button onPress={setAnchor}>
           <Icon name="add" />
           {t().chooseTodo}

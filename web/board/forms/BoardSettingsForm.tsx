@@ -5,9 +5,11 @@ import { send } from "../state/commands";
 import { embedded } from "../state/host";
 import { boardView } from "../state/live";
 import { Draft } from "../state/stored";
-import { Field, NumberInput, Select, TextInput, Tick } from "../ui/fields";
+import { Field, Select, TextInput, Tick } from "../ui/fields";
 import { t } from "../words";
-import { FormSheet } from "./FormSheet";
+import { ChangesSheet } from "./FormSheet";
+import { NumberField, OptionFields } from "./OptionFields";
+import { optionsOf } from "./options";
 
 function NotificationsTick() {
   const [denied, setDenied] = useState(false);
@@ -64,27 +66,19 @@ function Appearance() {
 export function BoardSettingsForm() {
   const settings = boardView.value?.settings;
   if (!settings) return null;
-  const draft = new Draft("settings", { ...settings, maxRunning: String(settings.maxRunning) });
-
-  async function submit() {
-    const { maxRunning, nested, webhook } = draft.value;
-    await send("configure", { maxRunning: Number(maxRunning), nested, webhook });
-    draft.clear();
-  }
-
+  const draft = new Draft("board-settings", settings);
   return (
-    <FormSheet label={t().settings} verb={t().save} submit={submit} discard={() => draft.clear()}>
+    <ChangesSheet label={t().settings} draft={draft} save={(changes) => send("configure", changes)}>
       <h3>{t().thisBrowser}</h3>
       {!embedded && <Appearance />}
       <NotificationsTick />
       <h3>{t().board}</h3>
-      <Field label={t().maxRunning} hint={t().maxRunningHint}>
-        <NumberInput {...draft.bind("maxRunning")} placeholder={t().noLimit} />
-      </Field>
+      <NumberField {...draft.bind("maxRunning")} label={t().maxRunning} hint={t().maxRunningHint} unset={0} whole />
       <Field label={t().webhook} hint={t().webhookHint}>
         <TextInput {...draft.bind("webhook")} type="url" placeholder="https://" />
       </Field>
       <Tick {...draft.bind("nested")} label={t().nested} hint={t().nestedHint} />
-    </FormSheet>
+      <OptionFields options={optionsOf("board")} draft={draft} />
+    </ChangesSheet>
   );
 }

@@ -1,10 +1,13 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { queueKeyOf } from "../state/board";
-import { choices, refreshChoices } from "../state/choices";
+import { choices, defaultDirectory, refreshChoices, sessionDirectory } from "../state/choices";
 import { findTodo, live } from "../state/live";
+import { useLoaded } from "../state/useLoaded";
+import { useSettled } from "../state/useSettled";
 import { Dot, Icon } from "../ui/Icon";
 import { matches, type Option, Picker } from "../ui/Picker";
+import { get } from "../wire/http";
 import { t } from "../words";
 import { lastSegments, number } from "../words/format";
 
@@ -24,23 +27,46 @@ export function QueueSummary({ path }: { path: string }) {
   );
 }
 
-function findDirectories(query: string): Option[] {
-  const { sessionDirectory, defaultDirectory, directories } = choices.value;
-  const withQueues = [...(live.value?.queues.values() ?? [])].map(({ workspace }) => workspace).sort();
-  const known = [...new Set([sessionDirectory, ...withQueues, ...directories, defaultDirectory])];
-  const options: Option[] = known
-    .filter((path) => path && matches(query, path))
-    .sort((a, b) => Number(b === query) - Number(a === query))
-    .map((path) => ({
-      value: path,
-      label: lastSegments(path),
-      detail: path,
-      aside: path === sessionDirectory ? <span class="tag">{t().thisSession}</span> : <QueueSummary path={path} />,
-    }));
-  if (!query || known.includes(query)) return options;
+const looksLikePath = (query: string) => /^([~./\\]|[A-Za-z]:)/.test(query);
+
+const queueDirectories = () => [...(live.value?.queues.values() ?? [])].map(({ workspace }) => workspace).sort();
+
+const optionFor = (path: string): Option => ({
+  value: path,
+  label: lastSegments(path),
+  detail: path,
+  completion: `${path}/`,
+  aside: path === sessionDirectory.value ? <span class="tag">{t().thisSession}</span> : <QueueSummary path={path} />,
+});
+
+function findDirectories(query: string, folders: readonly string[]): Option[] {
+  const known = [sessionDirectory.value, ...queueDirectories(), ...choices.value.directories, defaultDirectory.value];
+  const paths = [...new Set([...known.filter((path) => path && matches(query, path)), ...folders])];
+  const options = paths.sort((a, b) => Number(b === query) - Number(a === query)).map(optionFor);
+  if (!query || paths.includes(query)) return options;
   const typed = { value: query, label: t().usePath, detail: query };
-  const looksLikePath = /^([~./\\]|[A-Za-z]:)/.test(query);
-  return looksLikePath || options.length === 0 ? [typed, ...options] : options;
+  return looksLikePath(query) || options.length === 0 ? [typed, ...options] : options;
+}
+
+/** Queues go by real paths, and only the service knows those. A queue's tab opens even if its directory is gone. */
+async function realDirectory(path: string): Promise<string> {
+  return queueDirectories().includes(path) ? path : (await get("/v1/directory", { path })).directory;
+}
+
+function DirectoryPicker(props: Pick<Props, "label" | "onPick"> & { anchor: HTMLElement; onClose: () => void }) {
+  const [query, setQuery] = useState("");
+  const path = useSettled(query);
+  const load = async () => ({ path, folders: looksLikePath(path) ? (await get("/v1/folders", { path })).folders : [] });
+  const { value } = useLoaded(load, [path]);
+  return (
+    <Picker
+      {...props}
+      placeholder={t().findDirectory}
+      find={(typed) => findDirectories(typed, value?.path === typed ? value.folders : [])}
+      onQuery={setQuery}
+      resolve={realDirectory}
+    />
+  );
 }
 
 interface Props {
@@ -68,16 +94,7 @@ export function DirectoryButton({ look, label, onPick, children }: Props) {
         <span class="visually-hidden">{label}</span>
         {children}
       </button>
-      {anchor && (
-        <Picker
-          label={label}
-          placeholder={t().findDirectory}
-          anchor={anchor}
-          find={findDirectories}
-          onPick={onPick}
-          onClose={() => setAnchor(null)}
-        />
-      )}
+      {anchor && <DirectoryPicker label={label} anchor={anchor} onPick={onPick} onClose={() => setAnchor(null)} />}
     </>
   );
 }

@@ -1,25 +1,29 @@
 import { sessionId } from "../state/choices";
-import { sendOnce } from "../state/commands";
 import { useLoaded } from "../state/useLoaded";
 import { useSettled } from "../state/useSettled";
 import { Button } from "../ui/Button";
 import { Sheet } from "../ui/Dialog";
 import { Actions, Problem, useSubmission } from "../ui/Form";
-import { TextArea } from "../ui/fields";
+import { Field, Select, TextArea } from "../ui/fields";
 import { post } from "../wire/http";
-import type { QueueKind, Reply } from "../wire/types";
+import type { Input, Reply } from "../wire/types";
 import { t } from "../words";
-import { lastSegments } from "../words/format";
+import { withoutFlags } from "../words/details";
+import { lastSegments, queueName } from "../words/format";
+import { addList } from "./addList";
 import { DirectoryField } from "./DirectoryButton";
 import { closeForm } from "./FormSheet";
-import { pasteDraft, showQueueOf } from "./todoDraft";
+import { kindOf, pasteDraft, showQueueOf } from "./todoDraft";
 
 const MOST_PREVIEWED = 100;
 
 type Parsed = Pick<Reply<"parseList">, "todos" | "remarks">;
 
-async function parse(text: string): Promise<Parsed & { text: string }> {
-  return { ...(text.trim() ? await post("parseList", { text }) : { todos: [], remarks: [] }), text };
+type Format = NonNullable<Input<"parseList">["format"]>;
+
+async function parse(text: string, format: string): Promise<Parsed & { text: string; chosen: string }> {
+  const input = { text, format: (format as Format) || null };
+  return { ...(text.trim() ? await post("parseList", input) : { todos: [], remarks: [] }), text, chosen: format };
 }
 
 function Preview({ todos, remarks }: Parsed) {
@@ -39,44 +43,39 @@ function Preview({ todos, remarks }: Parsed) {
           {todos.length > MOST_PREVIEWED && <li class="hint">{t().andMore(todos.length - MOST_PREVIEWED)}</li>}
         </ol>
       )}
-      {remarks.length > 0 && <p class="hint prose">{remarks.slice(0, 5).join("\n")}</p>}
+      {remarks.length > 0 && <p class="hint prose">{remarks.slice(0, 5).map(withoutFlags).join("\n")}</p>}
       {remarks.length > 5 && <p class="hint">{t().andMore(remarks.length - 5)}</p>}
     </>
   );
 }
 
-export function PasteForm({ queue }: { queue: QueueKind }) {
-  const draft = pasteDraft(queue);
+export function PasteForm({ queueKey }: { queueKey: string }) {
+  const draft = pasteDraft(queueKey);
+  const { format, workspace } = draft.value;
   const text = useSettled(draft.value.text);
-  const parsed = useLoaded(() => parse(text), [text]);
+  const parsed = useLoaded(() => parse(text, format), [text, format]);
   const { error, run, onSubmit } = useSubmission();
   const todos = parsed.error ? [] : (parsed.value?.todos ?? []);
   // What is added is what was previewed.
-  const ready = todos.length > 0 && parsed.value?.text === draft.value.text;
+  const ready = todos.length > 0 && parsed.value?.text === draft.value.text && parsed.value.chosen === format;
 
   async function add(parked: boolean) {
     if (!ready) return;
-    const reply = await sendOnce(
-      "createMany",
-      {
-        todos: todos.map((todo) => ({
-          title: todo.title,
-          note: todo.note,
-          queue: todo.queue || queue,
-          workspace: todo.workspace || draft.value.workspace,
-          sessionId: sessionId.value,
-          parked,
-        })),
-      },
-      draft.edited,
-    );
+    const list = todos.map((todo) => ({
+      title: todo.title,
+      note: todo.note,
+      queue: todo.queue || kindOf(queueKey),
+      workspace: todo.workspace || workspace,
+      sessionId: sessionId.value,
+    }));
+    const added = await addList(list, parked, [queueKey, draft.value]);
     draft.clear();
-    showQueueOf(reply.todos[0]);
+    showQueueOf(added[0]);
     closeForm();
   }
 
   return (
-    <Sheet label={t().pasteList} onClose={closeForm}>
+    <Sheet label={`${t().pasteList} · ${queueName(queueKey)}`} onClose={closeForm}>
       <form class="stack" onSubmit={onSubmit(() => add(false))}>
         <TextArea
           {...draft.bind("text")}
@@ -86,7 +85,12 @@ export function PasteForm({ queue }: { queue: QueueKind }) {
           autofocus
         />
         {!parsed.error && parsed.value && <Preview {...parsed.value} />}
-        <DirectoryField {...draft.bind("workspace")} />
+        <div class="field-row">
+          <Field label={t().format}>
+            <Select {...draft.bind("format")} options={Object.entries(t().formats)} />
+          </Field>
+          <DirectoryField {...draft.bind("workspace")} />
+        </div>
         <Problem error={parsed.error ?? error} />
         <Actions>
           <Button disabled={!ready} onPress={() => run(() => add(true))}>

@@ -1,100 +1,68 @@
 import { useState } from "preact/hooks";
-import { send } from "../state/commands";
-import { showForm } from "../state/navigation";
+import { sessionId } from "../state/choices";
+import { send, sendOnce } from "../state/commands";
 import { Draft } from "../state/stored";
 import { useTodo } from "../state/useTodo";
+import { Caution } from "../ui/Caution";
+import { choose } from "../ui/Confirm";
 import { Sheet } from "../ui/Dialog";
 import { Problem } from "../ui/Form";
-import { type Bound, Field, Select, TextArea, TextInput, Tick } from "../ui/fields";
-import { Icon } from "../ui/Icon";
-import type { QueueKind } from "../wire/types";
+import type { Todo } from "../wire/types";
 import { t } from "../words";
-import { AfterField } from "./AfterField";
-import { DirectoryField } from "./DirectoryButton";
-import { FormSheet } from "./FormSheet";
-import { RunOptions } from "./RunOptions";
-import { createFrom, hasOptions, newTodoDraft, type TodoFields } from "./todoDraft";
+import { lastSegments } from "../words/format";
+import { ChangesSheet, closeForm, FormSheet } from "./FormSheet";
+import { TodoFieldset } from "./TodoFieldset";
+import { formDraft, showQueueOf, type TodoFields } from "./todoDraft";
 
-/** `datetime-local` speaks in the browser's time zone, without naming it. */
-function MomentInput({ name, value, onChange }: Bound<number>) {
-  const local = new Date(value - new Date(value).getTimezoneOffset() * 60_000);
-  return (
-    <input
-      type="datetime-local"
-      name={name}
-      max="9998-12-31T23:59"
-      defaultValue={value ? local.toISOString().slice(0, 16) : ""}
-      onInput={(event) => onChange(Math.max(0, new Date(event.currentTarget.value).getTime() || 0))}
-    />
-  );
-}
+export function NewTodoForm({ queueKey }: { queueKey: string }) {
+  const draft = formDraft(queueKey);
 
-function Fields({ draft, ownId }: { draft: Draft<TodoFields>; ownId?: string }) {
-  const [startsOpen] = useState(hasOptions(draft.value));
-  const queues: [QueueKind, string][] = [
-    ["workspace", t().workspaceQueue],
-    ["global", t().globalQueue],
-  ];
-  return (
-    <>
-      <Field label={t().title}>
-        <TextInput {...draft.bind("title")} autofocus required />
-      </Field>
-      <Field label={t().note}>
-        <TextArea {...draft.bind("note")} class="tall" placeholder={t().noteHint} />
-      </Field>
-      <div class="field-row">
-        <Field label={t().queue}>
-          <Select {...draft.bind("queue")} options={queues} />
-        </Field>
-        <DirectoryField {...draft.bind("workspace")} />
-      </div>
-      <details class="fold" open={startsOpen}>
-        <summary>
-          <Icon name="right" />
-          {t().whenAndHow}
-        </summary>
-        <div class="stack">
-          <Tick {...draft.bind("parked")} label={t().parked} hint={t().parkedHint} />
-          <Field label={t().notBefore}>
-            <MomentInput {...draft.bind("notBefore")} />
-          </Field>
-          <AfterField {...draft.bind("after")} ownId={ownId} />
-          <RunOptions bind={(key) => draft.bind(key)} />
-        </div>
-      </details>
-    </>
-  );
-}
+  async function submit() {
+    const { todo } = await sendOnce("create", { ...draft.value, sessionId: sessionId.value }, draft.value, draft.name);
+    draft.clear();
+    showQueueOf(todo);
+  }
 
-export function NewTodoForm({ queue }: { queue: QueueKind }) {
-  const draft = newTodoDraft(queue);
   return (
-    <FormSheet label={t().newTodo} verb={t().add} submit={() => createFrom(draft)} discard={() => draft.clear()}>
-      <Fields draft={draft} />
+    <FormSheet label={t().newTodo} verb={t().add} submit={submit} discard={() => draft.clear()}>
+      <TodoFieldset draft={draft} />
     </FormSheet>
+  );
+}
+
+function EditSheet({ todo }: { todo: Todo }) {
+  const { id, status } = todo;
+  const draft = new Draft<TodoFields>(`edit:${id}`, todo);
+  const [attemptsAtOpening] = useState(todo.attempts);
+
+  async function save(changes: Partial<TodoFields>) {
+    // The work was done in the old directory, so the service queues a moved todo to do it again in the new one.
+    const runsAgain = changes.workspace && (status === "review" || status === "failed") && !draft.value.parked;
+    if (!runsAgain) return send("patch", { id, ...changes });
+    const question = t().confirmMove(todo.title, lastSegments(draft.value.workspace));
+    const answer = await choose(question, { park: t().moveAndPark, run: t().moveAndRun });
+    return answer ? send("patch", { id, ...changes, parked: answer === "park" }) : false;
+  }
+
+  const hasRun = todo.attempts > attemptsAtOpening && status !== "pending";
+  return (
+    <ChangesSheet label={t().editTodo} draft={draft} save={save}>
+      {(status === "running" || hasRun) && (
+        <div role="alert">
+          <Caution>{status === "running" ? t().startedMeanwhile : t().ranMeanwhile}</Caution>
+        </div>
+      )}
+      <TodoFieldset draft={draft} ownId={id} />
+    </ChangesSheet>
   );
 }
 
 export function EditTodoForm({ id }: { id: string }) {
   const { todo, error } = useTodo(id);
-  if (!todo) {
-    return error ? (
-      <Sheet label={t().editTodo} onClose={() => showForm(null)}>
-        <Problem error={error} />
-      </Sheet>
-    ) : null;
-  }
-  const draft = new Draft<TodoFields>(`edit:${id}`, todo);
-
-  async function submit() {
-    await send("patch", { id, ...draft.edited });
-    draft.clear();
-  }
-
-  return (
-    <FormSheet label={t().editTodo} verb={t().save} submit={submit} discard={() => draft.clear()}>
-      <Fields draft={draft} ownId={id} />
-    </FormSheet>
-  );
+  if (todo) return <EditSheet todo={todo} />;
+  return error ? (
+    <Sheet label={t().editTodo} onClose={closeForm}>
+      <Problem error={error} />
+    </Sheet>
+  ) : null;
 }

@@ -1,44 +1,60 @@
-import { choices, sessionId, shownDirectory } from "../state/choices";
-import { sendOnce } from "../state/commands";
+// A draft of a new todo belongs to the queue that it was typed for, and stays there when another queue is shown.
+import { directoryOf, GLOBAL, queueKeyOf } from "../state/board";
+import { defaultDirectory, sessionDirectory, shownDirectory } from "../state/choices";
 import { directory } from "../state/navigation";
-import { Draft } from "../state/stored";
-import type { QueueKind, Todo } from "../wire/types";
+import { Draft, stored, storedNames } from "../state/stored";
+import type { Input, QueueKind, Todo } from "../wire/types";
+import { isSet, optionsOf, optionValue } from "./options";
 
-export type TodoFields = Pick<
-  Todo,
-  "title" | "note" | "queue" | "workspace" | "parked" | "notBefore" | "after" | "check" | "permission" | "agentPreset"
->;
+type OwnFields = Pick<Todo, "title" | "note" | "queue" | "workspace" | "parked" | "notBefore" | "after">;
 
-export const NO_OPTIONS = { parked: false, notBefore: 0, after: [], check: "", permission: "", agentPreset: "" };
+/** The run options are absent until they are set. */
+export type TodoFields = OwnFields & Partial<Omit<Input<"create">, keyof OwnFields | "requestId" | "sessionId">>;
 
-export function hasOptions(fields: TodoFields): boolean {
-  const { parked, notBefore, after, check, permission, agentPreset } = fields;
-  return Boolean(parked || notBefore || after.length || check || permission || agentPreset);
+/** The directory last picked for the global queue's box. */
+export const globalDirectory = stored("global-directory", "", "sessionStorage");
+
+export const kindOf = (queueKey: string): QueueKind => (queueKey === GLOBAL ? "global" : "workspace");
+
+/** Where a new todo of this queue runs, unless the user picks another place. Empty until the service has said. */
+export const directoryFor = (queueKey: string) =>
+  queueKey === GLOBAL
+    ? globalDirectory.value || sessionDirectory.value || defaultDirectory.value
+    : directoryOf(queueKey);
+
+export function blankTodo(queue: QueueKind, workspace = shownDirectory.value): TodoFields {
+  return { title: "", note: "", queue, workspace, parked: false, notBefore: 0, after: [] };
 }
 
-/** Each lane has one draft, which its one-line box and the full form share. */
-export function newTodoDraft(queue: QueueKind): Draft<TodoFields> {
-  const { sessionDirectory, defaultDirectory } = choices.value;
-  const workspace = queue === "global" ? sessionDirectory || defaultDirectory : shownDirectory.value;
-  return new Draft<TodoFields>(`new:${queue}`, { title: "", note: "", queue, workspace, ...NO_OPTIONS });
-}
+export const hasOptions = (fields: TodoFields) =>
+  ["parked", "notBefore", "after", ...optionsOf("todo").map(({ name }) => name)].some((name) =>
+    isSet(optionValue(fields, name)),
+  );
 
-/** Show the tab that a new todo went to. The service knows the real path; the user may have typed `~/x`. */
+/** The one-line box. It has a draft of its own, so that Enter sends nothing but what the box shows. */
+export const titleDraft = (queueKey: string) =>
+  new Draft(`title:${queueKey}`, { title: "", workspace: directoryFor(queueKey) }, ["workspace"]);
+
+export const formDraft = (queueKey: string) =>
+  new Draft(`new:${queueKey}`, blankTodo(kindOf(queueKey), directoryFor(queueKey)), ["workspace"]);
+
+export const pasteDraft = (queueKey: string) =>
+  new Draft(`paste:${queueKey}`, { text: "", format: "", workspace: directoryFor(queueKey) }, ["workspace"]);
+
+export const isWritten = (fields: TodoFields) =>
+  Boolean(fields.title.trim() || fields.note.trim() || hasOptions(fields));
+
+export const hasDraft = (queueKey: string) =>
+  Boolean(titleDraft(queueKey).value.title.trim() || pasteDraft(queueKey).value.text.trim()) ||
+  isWritten(formDraft(queueKey).value);
+
+/** These keep their tabs even while they have no todos, so that no draft is out of reach. */
+export const directoriesWithDrafts = () =>
+  ["title", "new", "paste"]
+    .flatMap((kind) => storedNames(`draft:${kind}:${queueKeyOf("")}`))
+    .filter((path) => hasDraft(queueKeyOf(path)));
+
+/** Show the tab that a new todo went to. */
 export function showQueueOf(todo: Pick<Todo, "queue" | "workspace"> | undefined) {
   if (todo?.queue === "workspace") directory.value = todo.workspace;
 }
-
-export async function createFrom(draft: Draft<TodoFields>) {
-  const sent = draft.value;
-  const { todo } = await sendOnce("create", { ...sent, sessionId: sessionId.value }, [sent.queue, draft.edited]);
-  const { title } = draft.value;
-  const { workspace } = draft.edited;
-  draft.clear();
-  // On a slow link the next title is already being typed.
-  if (title !== sent.title) draft.set({ title: title.startsWith(sent.title) ? title.slice(sent.title.length) : title });
-  if (workspace && draft.value.queue === "global") draft.set({ workspace });
-  showQueueOf(todo);
-}
-
-export const pasteDraft = (queue: QueueKind) =>
-  new Draft("paste", { text: "", workspace: newTodoDraft(queue).value.workspace });

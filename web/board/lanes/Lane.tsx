@@ -81,7 +81,7 @@ export function Lane({ queueKey, label, title }: Props) {
         {title}
         <QueueControls queueKey={queueKey} queue={queue} />
       </div>
-      <Composer queue={kind} />
+      <Composer queueKey={queueKey} />
       <div class="lane-body" key={queueKey}>
         {todos ? (
           <Cards queueKey={queueKey} todos={todos} accepted={queue?.counts.accepted ?? 0} />

@@ -1,4 +1,5 @@
 import { DirectoryButton, QueueSummary } from "../forms/DirectoryButton";
+import { directoriesWithDrafts, hasDraft } from "../forms/todoDraft";
 import { GLOBAL, queueKeyOf } from "../state/board";
 import { shownDirectory } from "../state/choices";
 import { live } from "../state/live";
@@ -41,6 +42,7 @@ function Tabs({ paths }: { paths: string[] }) {
         >
           <span class="tab-name">{lastSegments(path, isShared(lastSegments(path)) ? 2 : 1)}</span>
           <QueueSummary path={path} />
+          {path !== shownDirectory.value && hasDraft(queueKeyOf(path)) && <span class="tag">{t().draft}</span>}
         </button>
       ))}
     </div>
@@ -49,8 +51,12 @@ function Tabs({ paths }: { paths: string[] }) {
 
 export function Workspaces() {
   const shown = shownDirectory.value;
+  // For a moment after an empty board has loaded, the default directory is not known yet.
+  if (!shown) return <section class="lane lane-workspace" />;
   const withQueues = [...(live.value?.queues.values() ?? [])].filter(({ key }) => key !== GLOBAL);
-  const paths = [...new Set([...withQueues.map(({ workspace }) => workspace), shown])].filter(Boolean);
+  const paths = [
+    ...new Set([...withQueues.map(({ workspace }) => workspace), ...directoriesWithDrafts(), shown]),
+  ].filter(Boolean);
 
   const tabs =
     paths.length > MOST_TABS ? (
@@ -62,7 +68,7 @@ export function Workspaces() {
       </DirectoryButton>
     ) : (
       <>
-        {paths.length > 0 && <Tabs paths={paths.sort((a, b) => lastSegments(a).localeCompare(lastSegments(b)))} />}
+        <Tabs paths={paths.sort((a, b) => lastSegments(a).localeCompare(lastSegments(b)))} />
         <DirectoryButton look="button quiet square" label={t().switchWorkspace} onPick={choose}>
           <Icon name="add" />
         </DirectoryButton>

@@ -52,9 +52,9 @@ function OpenForm() {
   const form = openForm.value;
   switch (form?.kind) {
     case "new":
-      return <NewTodoForm queue={form.queue} />;
+      return <NewTodoForm queueKey={form.queueKey} />;
     case "paste":
-      return <PasteForm queue={form.queue} />;
+      return <PasteForm queueKey={form.queueKey} />;
     case "edit":
       return <EditTodoForm key={form.id} id={form.id} />;
     case "queue-settings":

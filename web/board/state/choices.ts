@@ -1,6 +1,6 @@
 import { computed, effect, signal } from "@preact/signals";
 import { get } from "../wire/http";
-import type { Choices } from "../wire/types";
+import type { Answer, Choices } from "../wire/types";
 import { context } from "./host";
 import { connection, dsh } from "./live";
 import { directory } from "./navigation";
@@ -16,8 +16,21 @@ export const choices = signal<Choices>({
   agentPresets: [],
 });
 
-/** Where a new todo goes unless the user picks another place. */
-export const shownDirectory = computed(() => directory.value || choices.value.defaultDirectory);
+/** Apart from the choices, which have to wait for DSH. Null until the service has answered. */
+export const defaults = signal<Answer<"/v1/defaults"> | null>(null);
+
+export const defaultDirectory = computed(() => defaults.value?.directory ?? "");
+
+/** The session that `choices` was fetched for. */
+const sessionOfChoices = signal("");
+
+/** The real path once the service has given it, and until then DSH's name for it. */
+export const sessionDirectory = computed(
+  () => (sessionOfChoices.value === sessionId.value && choices.value.sessionDirectory) || (context.value?.cwd ?? ""),
+);
+
+/** The workspace whose tab is selected. */
+export const shownDirectory = computed(() => directory.value || defaultDirectory.value);
 
 export async function refreshChoices() {
   const session = sessionId.peek();
@@ -25,6 +38,7 @@ export async function refreshChoices() {
   const reply = await get("/v1/choices", { session }).catch(() => null);
   if (!reply || session !== sessionId.peek()) return;
   choices.value = reply.choices;
+  sessionOfChoices.value = session;
   // DSH names the session's directory as it was typed; queues go by the real path.
   if (reply.choices.sessionDirectory && directory.value === context.value?.cwd)
     directory.value = reply.choices.sessionDirectory;
@@ -33,6 +47,11 @@ export async function refreshChoices() {
 export function followChoices() {
   const occasion = computed(() => connection.value === "online" && `${dsh.value?.connected} ${sessionId.value}`);
   effect(() => {
-    if (occasion.value) void refreshChoices();
+    if (!occasion.value) return;
+    void refreshChoices();
+    get("/v1/defaults").then(
+      (reply) => (defaults.value = reply),
+      () => {}, // the connection is lost, and this runs again when it is back
+    );
   });
 }

@@ -1,7 +1,8 @@
 // Where the user is. All of it survives a reload.
 import { computed, effect, signal } from "@preact/signals";
-import type { QueueKind, Todo } from "../wire/types";
+import type { Todo } from "../wire/types";
 import { directoryOf, GLOBAL } from "./board";
+import { type Layer, mirrorInHistory } from "./history";
 import { context } from "./host";
 import { live } from "./live";
 import { stored } from "./stored";
@@ -10,14 +11,13 @@ const PAGES = ["board", "needs", "actors"] as const;
 export type Page = (typeof PAGES)[number];
 
 export type Form =
-  | { kind: "new" | "paste"; queue: QueueKind }
   | { kind: "edit"; id: string }
-  | { kind: "queue-settings"; queueKey: string }
+  | { kind: "new" | "paste" | "queue-settings"; queueKey: string }
   | { kind: "board-settings" | "shortcuts" };
 
 export const page = signal<Page>("board");
 export const openTodoId = signal("");
-export const openForm = stored<Form | null>("form", null, "sessionStorage");
+export const openForm = stored<Form | null>("open-form", null, "sessionStorage");
 export const search = stored("search", "", "sessionStorage");
 /** The workspace on show, which need not have a queue yet. */
 export const directory = stored("directory", "", "sessionStorage");
@@ -65,19 +65,28 @@ function readAddress() {
   openTodoId.value = id;
 }
 
-function writeAddress() {
+function address(todoId: string): string {
   const fields = new URLSearchParams();
   if (page.value !== "board") fields.set("page", page.value);
-  if (openTodoId.value) fields.set("todo", openTodoId.value);
+  if (todoId) fields.set("todo", todoId);
   const hash = fields.toString();
-  // Replaced, not pushed: inside DSH the back button is DSH's.
-  history.replaceState(null, "", hash ? `#${hash}` : location.pathname + location.search);
+  return hash ? `#${hash}` : location.pathname + location.search;
+}
+
+/** The page, then the todo's panel and the form if they are open. Each has an entry in the history, for Back to close. */
+function layers(): Layer[] {
+  const base = { address: address(""), form: null };
+  const panel = { address: address(openTodoId.value), form: null };
+  const form = { ...panel, form: openForm.value };
+  return [base, ...(openTodoId.value ? [panel] : []), ...(openForm.value ? [form] : [])];
 }
 
 export function startNavigation() {
   readAddress();
-  addEventListener("hashchange", readAddress);
-  effect(writeAddress);
+  mirrorInHistory(layers, (form) => {
+    readAddress();
+    openForm.value = form as Form | null;
+  });
 
   const sessionDirectory = computed(() => context.value?.cwd);
   const followed = stored("followed-directory", "", "sessionStorage");
@@ -86,7 +95,7 @@ export function startNavigation() {
     if (cwd && cwd !== followed.peek()) directory.value = followed.value = cwd;
   });
 
-  // Chosen once: a tab that changed by itself would send a half-typed todo to another directory.
+  // Chosen once: a tab that changed by itself would take a half-typed todo out of sight.
   effect(() => {
     if (directory.value || !live.value) return;
     const first = [...live.value.queues.values()].find((queue) => queue.key !== GLOBAL);

@@ -47,13 +47,25 @@ export function stored<T>(name: string, initial: T, area: Area = "localStorage")
   return value;
 }
 
+/** The names, without `prefix`, of the values that are in `localStorage` under names that start with it. */
+export function storedNames(prefix: string): string[] {
+  try {
+    const start = PREFIX + prefix;
+    return Object.keys(localStorage).flatMap((key) => (key.startsWith(start) ? key.slice(start.length) : []));
+  } catch {
+    return [];
+  }
+}
+
 /** What the user has typed into a form and not yet sent. */
 export class Draft<Fields extends object> {
   private readonly edits: Signal<Partial<Fields>>;
 
+  /** The `pinned` fields, such as a directory, stop following `base` at the first edit of any field. */
   constructor(
     readonly name: string,
     private readonly base: Fields,
+    private readonly pinned: (keyof Fields)[] = [],
   ) {
     this.edits = stored(`draft:${name}`, {});
   }
@@ -67,8 +79,20 @@ export class Draft<Fields extends object> {
     return this.edits.value;
   }
 
+  /** The edits that differ from what is saved. */
+  get changes(): Partial<Fields> {
+    const differs = ([key, value]: [string, unknown]) =>
+      JSON.stringify(value) !== JSON.stringify(this.base[key as keyof Fields]);
+    return Object.fromEntries(Object.entries(this.edits.value).filter(differs)) as Partial<Fields>;
+  }
+
+  get isChanged(): boolean {
+    return Object.keys(this.changes).length > 0;
+  }
+
   set(changes: Partial<Fields>) {
-    this.edits.value = { ...this.edits.value, ...changes };
+    const pins = Object.fromEntries(this.pinned.map((key) => [key, this.base[key]]));
+    this.edits.value = { ...pins, ...this.edits.value, ...changes };
   }
 
   clear() {

@@ -22,7 +22,14 @@ export function Button({ look = "plain", disabled, onPress, children }: Props & 
   );
 }
 
-export function IconButton({ icon, label, disabled, onPress }: Props & { icon: IconName; label: string }) {
+interface IconProps extends Props {
+  icon: IconName;
+  label: string;
+  /** Two quick clicks mean two steps, as on "next". Otherwise they count as one. */
+  repeats?: boolean;
+}
+
+export function IconButton({ icon, label, disabled, repeats, onPress }: IconProps) {
   return (
     <button
       type="button"
@@ -30,7 +37,7 @@ export function IconButton({ icon, label, disabled, onPress }: Props & { icon: I
       aria-label={label}
       title={label}
       disabled={disabled}
-      onClick={(event) => onPress?.(event.currentTarget)}
+      onClick={repeats ? (event) => onPress?.(event.currentTarget) : once(onPress)}
     >
       <Icon name={icon} />
     </button>

@@ -59,13 +59,18 @@ export function Dialog({ label, look, onClose, anchor, children }: Props) {
   );
 }
 
-export function Sheet({ label, onClose, children }: Omit<Props, "look" | "anchor">) {
+interface SheetProps extends Omit<Props, "look" | "anchor"> {
+  /** For a sheet whose × does more than Escape does. */
+  onCross?: () => void;
+}
+
+export function Sheet({ label, onClose, onCross = onClose, children }: SheetProps) {
   return (
     <Dialog label={label} look="sheet" onClose={onClose}>
       <div class="sheet-body">
         <div class="sheet-head">
           <h2>{label}</h2>
-          <IconButton icon="close" label={t().close} onPress={onClose} />
+          <IconButton icon="close" label={t().close} onPress={onCross} />
         </div>
         {children}
       </div>

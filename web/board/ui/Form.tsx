@@ -19,7 +19,7 @@ export function useSubmission() {
     event.preventDefault();
     void run(() => submit(event));
   };
-  return { error, run, onSubmit };
+  return { error, run, onSubmit, forget: () => setError(null) };
 }
 
 export function Problem({ error }: { error: unknown }) {

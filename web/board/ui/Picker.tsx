@@ -1,7 +1,8 @@
 import type { ComponentChildren } from "preact";
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { t } from "../words";
 import { Dialog } from "./Dialog";
+import { Problem, useSubmission } from "./Form";
 import { Icon } from "./Icon";
 import { isComposing } from "./keys";
 
@@ -13,6 +14,8 @@ export interface Option {
   label: string;
   detail: string;
   aside?: ComponentChildren;
+  /** What Tab puts in the box, to go on typing from. */
+  completion?: string;
 }
 
 interface Props {
@@ -21,6 +24,10 @@ interface Props {
   anchor: HTMLElement;
   /** The options that fit what has been typed. */
   find: (query: string) => Option[];
+  /** For options that have to be fetched. */
+  onQuery?: (query: string) => void;
+  /** Gives the value to pick in place of the chosen one. If it throws, the picker stays open and says why. */
+  resolve?: (value: string) => Promise<string> | string;
   onPick: (value: string) => void;
   onClose: () => void;
 }
@@ -30,14 +37,23 @@ export const matches = (query: string, ...texts: string[]) => {
   return texts.some((text) => text.toLowerCase().includes(wanted));
 };
 
-export function Picker({ label, placeholder, anchor, find, onPick, onClose }: Props) {
+export function Picker({ label, placeholder, anchor, find, onQuery, resolve, onPick, onClose }: Props) {
   const [query, setQuery] = useState("");
   const [activeValue, setActiveValue] = useState("");
+  const { error, run, forget } = useSubmission();
   const found = find(query.trim());
   const shown = found.slice(0, MOST_SHOWN);
   const active = Math.max(
     0,
     shown.findIndex(({ value }) => value === activeValue),
+  );
+
+  const isOpen = useRef(true);
+  useLayoutEffect(
+    () => () => {
+      isOpen.current = false;
+    },
+    [],
   );
 
   useLayoutEffect(() => {
@@ -46,11 +62,27 @@ export function Picker({ label, placeholder, anchor, find, onPick, onClose }: Pr
 
   function pick(option: Option | undefined) {
     if (!option) return;
-    onClose();
-    onPick(option.value);
+    void run(async () => {
+      const value = resolve ? await resolve(option.value) : option.value;
+      if (!isOpen.current) return;
+      onClose();
+      onPick(value);
+    });
+  }
+
+  function type(text: string) {
+    setQuery(text);
+    setActiveValue("");
+    forget();
+    onQuery?.(text.trim());
   }
 
   function onKeyDown(event: KeyboardEvent) {
+    const completion = (shown[active]?.completion ? shown[active] : shown.find((each) => each.completion))?.completion;
+    if (event.key === "Tab" && !event.shiftKey && completion) {
+      event.preventDefault();
+      return type(completion);
+    }
     const step = { ArrowDown: 1, ArrowUp: -1, Enter: 0 }[event.key];
     if (step === undefined || isComposing(event)) return;
     event.preventDefault();
@@ -74,13 +106,11 @@ export function Picker({ label, placeholder, anchor, find, onPick, onClose }: Pr
           spellcheck={false}
           placeholder={placeholder}
           value={query}
-          onInput={(event) => {
-            setQuery(event.currentTarget.value);
-            setActiveValue("");
-          }}
+          onInput={(event) => type(event.currentTarget.value)}
           onKeyDown={onKeyDown}
         />
       </div>
+      <Problem error={error} />
       <div id="options" role="listbox" aria-label={label} class="picker-options">
         {shown.map((option, index) => (
           <button

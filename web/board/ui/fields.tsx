@@ -36,12 +36,6 @@ export function TextInput({ onChange, onKeyDown, ...attributes }: TextInputProps
   );
 }
 
-/** Text rather than `type="number"`, which hides its caret from us and changes under the mouse wheel. */
-export function NumberInput({ fractions, ...rest }: Bound<string> & { placeholder: string; fractions?: boolean }) {
-  const pattern = fractions ? "[0-9]*[.]?[0-9]+" : "[0-9]+";
-  return <TextInput {...rest} inputmode={fractions ? "decimal" : "numeric"} pattern={pattern} />;
-}
-
 /** Enter makes a new line; with Ctrl or ⌘ it submits the form. */
 export function TextArea({ onChange, ...attributes }: Extending<TextareaHTMLAttributes<HTMLTextAreaElement>>) {
   return (
@@ -75,14 +69,27 @@ interface Labelled {
   hint?: string;
 }
 
-export function Field({ label, hint, children }: Labelled & { children: ComponentChildren }) {
+interface FieldProps extends Labelled {
+  /** What is wrong with the text in the box. While there is something, the form cannot be sent. */
+  problem?: string;
+  children: ComponentChildren;
+}
+
+export function Field({ label, hint, problem = "", children }: FieldProps) {
+  const field = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => field.current?.querySelector("input")?.setCustomValidity(problem), [problem]);
   return (
-    <div class="field">
+    <div ref={field} class="field">
       {/* biome-ignore lint/a11y/noLabelWithoutControl: the children are the control */}
       <label>
         <span class="field-label">{label}</span>
         {children}
       </label>
+      {problem && (
+        <p class="problem" role="alert">
+          {problem}
+        </p>
+      )}
       {hint && <p class="hint">{hint}</p>}
     </div>
   );

@@ -1,4 +1,5 @@
 import { language } from "../state/appearance";
+import { directoryOf, GLOBAL } from "../state/board";
 import { now } from "../state/live";
 import { t } from ".";
 
@@ -30,3 +31,6 @@ export function moment(at: number): string {
 
 export const lastSegments = (path: string, count = 1) =>
   path.split(/[\\/]/).filter(Boolean).slice(-count).join("/") || path;
+
+export const queueName = (queueKey: string) =>
+  queueKey === GLOBAL ? t().globalQueue : lastSegments(directoryOf(queueKey));

@@ -1,6 +1,7 @@
 import { language } from "../state/appearance";
 import { Failure } from "../wire/http";
 import { type Words, words } from "./all";
+import { inFormTerms } from "./details";
 
 /** The words of the current language. A component that calls this follows a change of language. */
 export const t = (): Words => words[language.value];
@@ -16,5 +17,5 @@ export function explain(error: unknown): string {
   if (!(error instanceof Failure)) return t().refusal.internal;
   const sentence = lookUp(t().refusal, error.code);
   if (!sentence) return error.message;
-  return DETAILED.includes(error.code) && error.message ? `${sentence} (${error.message})` : sentence;
+  return DETAILED.includes(error.code) && error.message ? `${sentence} (${inFormTerms(error.message)})` : sentence;
 }

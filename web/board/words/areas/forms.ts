@@ -1,4 +1,4 @@
-import { count, digits } from "../counting";
+import { count, digits, quoted } from "../counting";
 
 export const en = {
   addTodo: "Add a todo",
@@ -23,7 +23,6 @@ export const en = {
   chooseTodo: "Choose a todo",
   removeItem: (name: string) => `Remove ${name}`,
   check: "Check command",
-  checkHint: "Runs in the directory after each turn, outside DSH’s sandbox. Failures go back to the agent.",
   permission: "Permission",
   agentPreset: "Agent preset",
   byDefault: "Default",
@@ -32,6 +31,45 @@ export const en = {
   preview: "Preview",
   addMany: (n: number) => `Add ${count(n, "todo")}`,
   addParked: "Add parked",
+  format: "Format",
+  formats: {
+    "": "Automatic",
+    markdown: "Markdown list",
+    headings: "One todo a heading",
+    text: "One todo a line",
+    csv: "CSV or table",
+  },
+  addedEarlier: (parked: boolean): string =>
+    `Your earlier try had added the list. It is now ${parked ? "parked" : "released"}.`,
+  addedEarlierNotParked: (n: number) =>
+    `Your earlier try had added the list. ${count(n, "todo")} could not be parked, and may have started.`,
+  draft: "Draft",
+  continueDraft: "Continue",
+  discard: "Discard",
+  adding: "Adding",
+  notAdded: "Not sent",
+  tryAgain: "Try again",
+  unsavedChanges: "This form holds changes that you haven’t saved.",
+  deletedTodo: "A deleted todo",
+  finishDate: "Finish this date and time, or clear it.",
+  findTimeZone: "Search for a city or a time zone",
+  needsNumber: (whole: boolean, most: number) => `Enter a ${whole ? "whole " : ""}number from 0 to ${digits(most)}.`,
+  notOffered: (value: string) => `DSH doesn’t offer “${value}”.`,
+  savedAtOnce: (queue: string) => `This is a setting of the queue “${queue}”, and is saved at once.`,
+  aboutField: (label: string, complaint: string) => `${label}: ${complaint}`,
+  overLimit: (length: string, limit: string) => `${length} characters, and the limit is ${limit}`,
+  startedMeanwhile: "This todo has started, without your changes. You can save them once it has finished or stopped.",
+  ranMeanwhile: "This todo ran while you were editing it. Your changes count only if it runs again.",
+  confirmMove: (title: string, directory: string) =>
+    `Moving ${quoted(title)} puts it back in the queue, to run again in ${directory}. Changes it made in its old directory stay there.`,
+  moveAndPark: "Move and park",
+  moveAndRun: "Move and run",
+  dependentsWillStart: (titles: string[]) =>
+    titles.length === 1
+      ? `${quoted(titles[0] ?? "")} is waiting for it, and will be free to start.`
+      : `${count(titles.length, "todo")} are waiting for it, and will be free to start.`,
+  deleteAndPark: (n: number) => `Delete and park ${count(n, "todo")}`,
+  deleteAndStart: (n: number): string => `Delete and let ${n === 1 ? "it" : "them"} start`,
 };
 
 export const zh: typeof en = {
@@ -57,7 +95,6 @@ export const zh: typeof en = {
   chooseTodo: "选择待办",
   removeItem: (name) => `移除 ${name}`,
   check: "检查命令",
-  checkHint: "每轮结束后在该目录运行，不受 DSH 沙箱限制。失败的输出会交回智能体。",
   permission: "权限",
   agentPreset: "智能体预设",
   byDefault: "默认",
@@ -66,4 +103,33 @@ export const zh: typeof en = {
   preview: "预览",
   addMany: (count) => `添加 ${digits(count)} 项`,
   addParked: "添加并搁置",
+  format: "格式",
+  formats: { "": "自动", markdown: "Markdown 列表", headings: "每个标题一项", text: "每行一项", csv: "CSV 或表格" },
+  addedEarlier: (parked) => `上一次尝试已添加这份列表，现已${parked ? "搁置" : "放行"}。`,
+  addedEarlierNotParked: (count) => `上一次尝试已添加这份列表，其中 ${digits(count)} 项未能搁置，可能已经开始。`,
+  draft: "草稿",
+  continueDraft: "继续",
+  discard: "丢弃",
+  adding: "正在添加",
+  notAdded: "未发送",
+  tryAgain: "再试一次",
+  unsavedChanges: "此表单中有尚未保存的更改。",
+  deletedTodo: "已删除的待办",
+  finishDate: "请填完日期和时间，或将其清空。",
+  findTimeZone: "搜索城市或时区",
+  needsNumber: (whole, most) => `请输入 0 到 ${digits(most)} 之间的${whole ? "整数" : "数字"}。`,
+  notOffered: (value) => `DSH 没有提供“${value}”。`,
+  savedAtOnce: (queue) => `这是队列“${queue}”的设置，会立即保存。`,
+  aboutField: (label, complaint) => `${label}：${complaint}`,
+  overLimit: (length, limit) => `共 ${length} 个字符，上限为 ${limit}`,
+  startedMeanwhile: "这项待办已经开始，你的更改未被采用。等它结束或停止后才能保存。",
+  ranMeanwhile: "这项待办在你编辑期间已经运行过。你的更改只有再次运行时才会生效。",
+  confirmMove: (title, directory) =>
+    `更换目录后，${quoted(title)}会重新排队，在 ${directory} 再运行一次。它在原目录做的改动会保留。`,
+  moveAndPark: "更换并搁置",
+  moveAndRun: "更换并运行",
+  dependentsWillStart: (titles) =>
+    `${titles.length === 1 ? quoted(titles[0] ?? "") : `有 ${digits(titles.length)} 项待办`}正在等待它，删除后即可开始运行。`,
+  deleteAndPark: (count) => `删除，并搁置这 ${digits(count)} 项`,
+  deleteAndStart: () => "删除，并任其开始",
 };

@@ -1,0 +1,29 @@
+// The service counts a deleted todo as finished, so deleting one starts the todos that were waiting for it.
+import { choose, confirm } from "../ui/Confirm";
+import type { Todo } from "../wire/types";
+import { t } from "../words";
+import { send } from "./commands";
+import { live } from "./live";
+
+function waitingFor(todos: readonly Todo[]): Todo[] {
+  const ids = new Set(todos.map(({ id }) => id));
+  const unfinished = new Set(
+    todos.filter(({ status }) => !["review", "accepted"].includes(status)).map(({ id }) => id),
+  );
+  return [...(live.value?.todosIn.values() ?? [])]
+    .flat()
+    .filter(({ id, status, parked }) => status === "pending" && !parked && !ids.has(id))
+    .filter(({ after }) => after.some((id) => unfinished.has(id)));
+}
+
+/** Ask `question` before deleting `todos`, and offer to park the todos that wait for them. Throws if parking fails. */
+export async function confirmRemoval(todos: readonly Todo[], question: string): Promise<boolean> {
+  const waiting = waitingFor(todos);
+  if (waiting.length === 0) return confirm(question, t().delete);
+  const answer = await choose(`${question}\n\n${t().dependentsWillStart(waiting.map(({ title }) => title))}`, {
+    park: t().deleteAndPark(waiting.length),
+    start: t().deleteAndStart(waiting.length),
+  });
+  if (answer === "park") for (const { id } of waiting) await send("patch", { id, parked: true });
+  return answer !== null;
+}
