@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 DESK = {"width": 1440, "height": 900}
 PHONE = {"width": 390, "height": 844}
-AXE = Path(__file__).parents[2] / "web" / "node_modules" / "axe-core" / "axe.min.js"
+AXE = Path(__file__).parents[3] / "web" / "node_modules" / "axe-core" / "axe.min.js"
 
 
 def tool(name, **arguments):
@@ -63,6 +63,7 @@ class Board:
         self.composer = page.get_by_role("textbox", name="Add a todo to this workspace")
         self.global_lane = page.locator(".lane-global")
         self.lane = page.locator(".lane-workspace")
+        self.unsent = page.locator(".unsent li")
         self.titles = page.locator(".card-title")
         self.banners = page.locator(".banners")
         self.panel = page.locator("dialog.panel")
@@ -101,6 +102,7 @@ class Board:
     def pick(self, typed):
         self.page.get_by_role("combobox", name="Search").fill(typed)
         self.page.keyboard.press("Enter")
+        expect(self.page.locator("dialog.picker")).to_have_count(0)
 
     def paste(self, field, text):
         field.evaluate(

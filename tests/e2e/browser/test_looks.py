@@ -111,9 +111,8 @@ def test_language_and_theme_follow_the_browser_until_the_user_chooses(visit, idl
     board.press("切换工作区")
     board.page.get_by_role("combobox").fill("/no/such/place")
     board.page.keyboard.press("Enter")
-    board.lane.get_by_role("textbox").fill("试试")
-    board.page.keyboard.press("Enter")
     expect(board.lane.get_by_role("alert")).to_have_text(re.compile("^目录不存在"))
+    board.page.keyboard.press("Escape")
 
     board.press("更多")
     board.page.get_by_role("menuitem", name="设置").click()

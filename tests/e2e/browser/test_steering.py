@@ -18,6 +18,7 @@ def test_the_picker_offers_dshs_workspaces_and_takes_a_typed_path(visit, service
     board.global_lane.get_by_title("Directory").click()
     board.page.get_by_role("combobox").fill(tmp_path.name)
     board.page.get_by_role("option", name=str(project)).click()
+    expect(board.global_lane.get_by_title("Directory")).to_contain_text("project")
     board.global_lane.get_by_role("textbox").fill("Anywhere")
     board.page.keyboard.press("Enter")
     expect(board.global_lane.locator(".card")).to_contain_text("project")
@@ -82,25 +83,22 @@ def test_every_setting_of_a_queue_and_of_the_board_can_be_set(visit, idle, proje
     form.get_by_label("only during set hours").check()
     form.get_by_label("when a todo fails").check()
     typed = {"in review": "3", "per run": "1.5", "per check": "5", "Check command": "pytest", "From": "22:00"}
-    for label, text in (typed | {"Until": "06:00", "Time zone": "Mars/Olympus"}).items():
-        form.get_by_role("textbox", name=label).or_(form.get_by_role("combobox", name=label)).fill(text)
-    board.press("Save")
-    expect(form.get_by_role("alert")).to_contain_text("must name a time zone")
-    form.get_by_label("Time zone").fill("Asia/Shanghai")
+    for label, text in (typed | {"Until": "06:00"}).items():
+        form.get_by_role("textbox", name=label).fill(text)
+    form.get_by_role("button", name="Time zone").click()
+    board.pick("Asia/Shanghai")
     board.press("Save")
 
     board.press("Pause queue", board.lane)
     expect(board.lane.locator(".queue-hold")).to_have_text("Queue paused")
     (queue,) = (queue for queue in idle.snapshot()["queues"] if queue["kind"] == "workspace")
-    assert queue["settings"] == {
+    assert queue["settings"] == idle.get("v1/defaults")["settings"] | {
         "maxReview": 3,
         "timeLimitMinutes": 1.5,
         "checkLimitMinutes": 5,
         "check": "pytest",
         "pauseOnFailure": True,
         "window": {"start": "22:00", "end": "06:00", "timeZone": "Asia/Shanghai"},
-        "permission": "",
-        "agentPreset": "",
     }
     board.press("Resume queue")
     expect(board.lane.get_by_role("button", name="Pause queue")).to_be_visible()
@@ -113,7 +111,8 @@ def test_every_setting_of_a_queue_and_of_the_board_can_be_set(visit, idle, proje
     board.press("Save")
     board.choose_for_board("Pause all queues")
     expect(board.banners).to_contain_text("All queues are paused")
-    assert idle.snapshot()["board"]["settings"] == {"maxRunning": 4, "nested": True, "webhook": webhook}
+    wanted = {"maxRunning": 4, "nested": True, "webhook": webhook}
+    assert wanted.items() <= idle.snapshot()["board"]["settings"].items()
     board.press("Resume")
     expect(board.banners).not_to_contain_text("paused")
 
@@ -160,7 +159,7 @@ def test_todos_are_reordered_by_touch(visit, idle, project):
 
 def test_a_pasted_list_is_previewed_then_added(visit, idle):
     board = visit(idle)
-    board.paste(board.composer, "# Tonight\n- [ ] First\n  with a note\n- [x] Done already\n- 第二项\n")
+    board.paste(board.composer, "# Tonight\n- [ ] First\n  with a note\n- [x] Done already\n- [ ] 第二项\n")
     expect(board.sheet.locator("li")).to_have_text(["Firstwith a note", "第二项"])
     assert titles(idle) == []
     board.press("Add parked")

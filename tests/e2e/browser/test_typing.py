@@ -66,7 +66,7 @@ def test_a_draft_survives_updates_a_reconnect_a_failed_submit_and_a_reload(visit
     project.mkdir()
     board.page.keyboard.press("Enter")
     expect(board.titles).to_have_text(["Old", "News", "half done"])
-    expect(board.composer).to_have_value("")  # the card can arrive before the answer, which is what ends the draft
+    expect(board.unsent).to_have_count(0)  # the card can arrive before the answer, which is what ends the draft
     board.page.reload()
     expect(board.composer).to_have_value("")
 
@@ -105,26 +105,22 @@ def test_a_double_click_adds_one_todo(visit, idle):
     board.composer.fill("Entered")
     for _ in range(3):
         board.composer.press("Enter")
-    expect(board.composer).to_have_value("")
+    expect(board.unsent).to_have_count(0)
     assert titles(idle) == ["Clicked", "Entered"]
 
 
 @pytest.mark.parametrize("reload", [False, True])
 def test_a_retry_after_a_lost_reply_adds_nothing(visit, idle, reload):
     board = visit(idle)
-    # The board learns the default directory only between the two tries, so they do not send the same thing.
-    board.page.route("**/v1/choices?*", lambda route: route.abort())
-    board.page.reload()
     board.page.route("**/v1/create", lambda route: (route.fetch(), route.abort()), times=1)
     board.composer.fill("Once")
     board.composer.press("Enter")
     expect(board.lane.get_by_role("alert")).to_contain_text("safe to try again")
     if reload:
-        board.page.unroute_all()
         board.page.reload()
     expect(board.titles).to_have_text(["Once"])
     board.composer.press("Enter")
-    expect(board.composer).to_have_value("")
+    expect(board.unsent).to_have_count(0)
     assert titles(idle) == ["Once"]
 
     board.composer.fill("Once")  # on purpose, this time

@@ -4,6 +4,7 @@ import { toast } from "../ui/Toast";
 import type { Action, Input, Todo } from "../wire/types";
 import { explain, t } from "../words";
 import { send } from "./commands";
+import { confirmRemoval } from "./dependents";
 import { feedbackDraft, hasFeedback, sendFeedback } from "./feedback";
 import { live, needsYou } from "./live";
 import { cursorId, openTodo, openTodoId, pointAt, sendingBackId } from "./navigation";
@@ -55,7 +56,7 @@ export async function sendBack(todo: Todo, moveCursor = false) {
 }
 
 export async function remove(todo: Todo) {
-  if (!(await confirm(t().confirmDelete(todo.title), t().delete))) return;
+  if (!(await confirmRemoval([todo], t().confirmDelete(todo.title)))) return;
   if ((await act("remove", { id: todo.id })) && openTodoId.value === todo.id) openTodo("");
 }
 

@@ -36,8 +36,7 @@ export async function sendOnce<Name extends Action>(action: Name, input: Input<N
   const { requestId, inputs: earlier = [] } = last?.meaning === meaning ? last : { requestId: newRequestId() };
   const inputs = [input as object, ...earlier.filter((other) => JSON.stringify(other) !== JSON.stringify(input))];
   const settle = () => {
-    if (unanswered.value[key]?.requestId === requestId)
-      unanswered.value = { ...unanswered.value, [key]: undefined };
+    if (unanswered.value[key]?.requestId === requestId) unanswered.value = { ...unanswered.value, [key]: undefined };
   };
   unanswered.value = { ...unanswered.value, [key]: { meaning, requestId, inputs } };
   try {

@@ -1,7 +1,8 @@
 // The service counts a deleted todo as finished, so deleting one starts the todos that were waiting for it.
 import { choose, confirm } from "../ui/Confirm";
+import { toast } from "../ui/Toast";
 import type { Todo } from "../wire/types";
-import { t } from "../words";
+import { explain, t } from "../words";
 import { send } from "./commands";
 import { live } from "./live";
 
@@ -16,7 +17,7 @@ function waitingFor(todos: readonly Todo[]): Todo[] {
     .filter(({ after }) => after.some((id) => unfinished.has(id)));
 }
 
-/** Ask `question` before deleting `todos`, and offer to park the todos that wait for them. Throws if parking fails. */
+/** Ask `question` before deleting `todos`, and offer to park the todos that wait for them. True means go ahead. */
 export async function confirmRemoval(todos: readonly Todo[], question: string): Promise<boolean> {
   const waiting = waitingFor(todos);
   if (waiting.length === 0) return confirm(question, t().delete);
@@ -24,6 +25,12 @@ export async function confirmRemoval(todos: readonly Todo[], question: string): 
     park: t().deleteAndPark(waiting.length),
     start: t().deleteAndStart(waiting.length),
   });
-  if (answer === "park") for (const { id } of waiting) await send("patch", { id, parked: true });
-  return answer !== null;
+  if (answer !== "park") return answer === "start";
+  return Promise.all(waiting.map(({ id }) => send("patch", { id, parked: true }))).then(
+    () => true,
+    (error) => {
+      toast(explain(error), "error");
+      return false;
+    },
+  );
 }
