@@ -75,7 +75,7 @@ def format_of(text: str, file_name: str = "") -> Format:
     lines = md.split_lines(text)
     items = {number: item for number, line in enumerate(lines, start=1) if (item := md.ITEM.match(line))}
     first_item = min(items, default=None)
-    has_boxes = any(item["box"] for item in items.values())
+    boxes = sum(1 for item in items.values() if item["box"])
     table = table_rows.evident_header_line(text)
     # A cell may hold a list, and an item may mention "title, note", so the one that begins first decides.
     is_table = table and (not first_item or table < first_item)
@@ -83,12 +83,12 @@ def format_of(text: str, file_name: str = "") -> Format:
         return "csv"
     if markdown_headings.are_headings_the_tasks(text) == "probably":
         return "headings"
-    if is_table and not has_boxes:
+    if is_table and not boxes:
         return "csv"
     if not first_item:
         _refuse_unless_plain(text, lines)
         return "text"
-    is_checklist = has_boxes and (any(line.startswith("#") for line in lines) or len(items) > 1)
+    is_checklist = boxes > 1 or (boxes and any(line.startswith("#") for line in lines))
     if suffix not in (".md", ".markdown") and not is_checklist:
         _refuse_if_mostly_plain(lines, first_item, len(items))
     return "markdown"

@@ -10,9 +10,14 @@ from dsh_queue.api.importing import markdown_syntax as md
 from dsh_queue.api.importing.listing import Item, Listing, ReadOptions, excerpt
 from dsh_queue.api.importing.statuses import add_or_skip, is_closed
 
-_ANY_HEADING = re.compile(r"^ {0,3}#{1,6} ")
-_TASK = re.compile(r"\W*+(?:(?i:task|任务)[ #-]*+(?:[A-Z]{0,3}-?\d|[一二三四五六七八九十]|[A-Z]\b)|(?:T-?|US-)\d+\b)")
-_NUMBERED = re.compile(r"\W*+(?:(?i:step|story|步骤) ?\d|\d+[.)、]|[A-Z]+-\d)")
+_BOLD_LINE = re.compile(r"\*\*([^*]+)\*\*")
+_BOLD_LEVEL = 7
+_ANY_HEADING = re.compile(r" {0,3}#{1,6} |\*\*")
+_TASK = re.compile(
+    r"\W*+(?:(?i:task|(?:user )?story|任务)[ #-]*+(?:[A-Z]{0,3}-?\d|[一二三四五六七八九十]|[A-Z][:.])|(?:T-?|US-)\d+\b)"
+)
+_STEP = re.compile(r"\W*+(?:(?i:step|步骤) ?\d|[A-Z]+-\d+:)")
+_NUMBERED = re.compile(r"\W*+\d+[.)、]")
 _STATUS_LINE = re.compile(r"^[-* ]*+(?:status|状态)\**[:：]\**(.+)", re.IGNORECASE | re.MULTILINE)
 _STATUS_IN_TITLE = re.compile(r"[(\[（]([^()\[\]（）]+)[)\]）]\W*$|\s[-–—]\s(\w+)\W*$|(✅)")
 _SPEC_KIT_TASK = re.compile(r"\[.\] T\d{3}")
@@ -24,13 +29,14 @@ class _Section(NamedTuple):
     span: range
     """From the heading to the next one that is not deeper."""
     first_block: str
+    """The type of the block after the heading."""
 
 
 def read_sections(text: str, options: ReadOptions) -> Listing:
     lines, listing = md.split_lines(text), Listing(options)
     blocks = md.blocks(lines)
     sections = _sections(lines, blocks)
-    tasks = _named_as_tasks(sections) or _at_commonest_level(sections)
+    tasks = _named(sections, _TASK) or _named(sections, _STEP) or _at_commonest_level(sections)
     keys: Counter[str] = Counter()
     in_tasks = {place for task in tasks for place in task.span}
     accounted_for: set[int] = set()
@@ -81,10 +87,14 @@ def are_headings_the_tasks(text: str) -> Literal["probably", "possibly", "no"]:
         return "no"
     sections = _sections(lines, md.blocks(lines))
     boxes = {place for place, line in enumerate(lines) if (item := md.ITEM.match(line)) and item["box"]}
-    if tasks := _named_as_tasks(sections):
+    if tasks := _named(sections, _TASK):
         inside = boxes.intersection(place for task in tasks for place in task.span)
         boxes_are_tasks = 2 * len(inside) < len(boxes) or any(_SPEC_KIT_TASK.search(lines[place]) for place in inside)
         return "possibly" if boxes_are_tasks else "probably"
+    if len(steps := _named(sections, _STEP)) > 1:
+        # Steps that hold nothing but a list may only be groups of todos.
+        has_text = any(not step.first_block.endswith("_list") for step in steps)
+        return "probably" if has_text and not boxes else "possibly"
     tasks = _at_commonest_level(sections)
     if boxes or len(tasks) < 2 or any(task.first_block != "paragraph" for task in tasks):
         return "no"
@@ -98,27 +108,31 @@ def _ends_a_sentence(lines: list[str], section: _Section) -> bool:
 
 
 def _sections(lines: list[str], blocks: list[SyntaxTreeNode]) -> list[_Section]:
-    """Only "#" headings count. In a plan, a row of dashes under a line is a divider."""
+    """Begun by "#" headings, or by bold lines that name a task. A row of dashes under a line is only a divider."""
     sections: list[_Section] = []
-    next_start = dict.fromkeys(range(1, 7), len(lines))
+    next_start = dict.fromkeys(range(1, _BOLD_LEVEL + 1), len(lines))
     """For each level, where the next heading of that level or above begins."""
     following = ""
     for block in reversed(blocks):
+        start, title, level = md.span(block).start, "", 0
         if block.type == "heading" and block.markup.startswith("#"):
-            level, start = len(block.markup), md.span(block).start
-            sections.append(_Section(block.children[0].content, level, range(start, next_start[level]), following))
-            next_start |= dict.fromkeys(range(level, 7), start)
+            title, level = block.children[0].content, len(block.markup)
+        elif (bold := _BOLD_LINE.fullmatch(lines[start])) and _TASK.match(bold[1]):
+            title, level = bold[1], _BOLD_LEVEL
+        if level:
+            sections.append(_Section(title, level, range(start, next_start[level]), following))
+            next_start |= dict.fromkeys(range(level, _BOLD_LEVEL + 1), start)
         following = block.type
     return [section for section in reversed(sections) if section.title]
 
 
-def _named_as_tasks(sections: list[_Section]) -> list[_Section]:
+def _named(sections: list[_Section], name: re.Pattern[str]) -> list[_Section]:
     """The outermost headings such as "Task 2: ...", or with a box."""
     tasks: list[_Section] = []
     for section in sections:
         heading = md.ITEM.match(f"- {section.title}")
         has_box = heading and (heading["box"] or "").startswith("[")
-        is_task = has_box or _TASK.match(heading["text"] if heading else section.title)
+        is_task = has_box or name.match(heading["text"] if heading else section.title)
         # A page's own title, such as "# Task 12: Loans", names the whole list and not one task in it.
         is_page_title = section is sections[0] and section.level == 1 and section.span.stop == sections[-1].span.stop
         if is_task and not is_page_title and not (tasks and section.span.start in tasks[-1].span):

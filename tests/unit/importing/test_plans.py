@@ -173,6 +173,8 @@ def test_each_task_heading_is_one_todo_with_all_its_text():
         ("## Task 1: Tides\n- [ ] Fetch\n## Task 2: Boats\n- [ ] Count", "headings", "--format markdown"),
         ("## 1. Tides\nFetch them\n- high\n## 2. Boats\nCount them", "headings", "--format markdown"),
         ("## Tides\nFetch them.\n## Boats\nCount them.", "headings", "--format markdown"),
+        ("## Why\nTides.\n## Step 1: Fetch\nDaily\n- high\n## Step 2: Store\n- low", "headings", "--format markdown"),
+        ("## Step 1: Fetch\n- high\n## Step 2: Store\n- low", "markdown", "--format headings"),
         ("## Task 1: Tides\n- [ ] T001 Fetch\n- [ ] T002 Store", "markdown", "--format headings"),
         ("## Quay\nUrgent:\n- Paint\n## Boats\nLater:\n- Count", "markdown", "--format headings"),
         ("# Tonight\nPaint\nCount\n# Tomorrow\nDredge", "text", "--format headings"),
@@ -183,6 +185,18 @@ def test_a_file_that_could_be_read_in_two_ways_says_so(text, reading, hint):
     assert formats.format_of(text, "plan.md") == reading
     (remark,) = formats.other_readings(text, reading)
     assert remark.endswith(hint)
+
+
+def test_stories_and_bold_lines_head_tasks_too():
+    assert titles("### Story 1.1: Tides\n- [ ] Shown\n### Story 1.2: Quay\n- [ ] Dry") == [
+        "Story 1.1: Tides",
+        "Story 1.2: Quay",
+    ]
+    found = plan("## Week 1\n**Task 1: Tides**\nDaily\n- high\n\n**Files**\n\n**Task 2: Quay**\n## Notes\n- none")
+    assert [(todo.title, todo.note) for todo in found.todos] == [
+        ("Task 1: Tides", "Daily\n- high\n\n**Files**"),
+        ("Task 2: Quay", ""),
+    ]
 
 
 def test_a_page_that_is_titled_as_one_task_is_still_a_list():
