@@ -40,8 +40,9 @@ def read_sections(text: str, options: ReadOptions) -> Listing:
     keys: Counter[str] = Counter()
     in_tasks = {place for task in tasks for place in task.span}
     accounted_for: set[int] = set()
+    in_code = {place for block in blocks for node in block.walk() if node.type == "fence" for place in md.span(node)}
     for task in tasks:
-        if _read_section(listing, task, lines, keys):
+        if _read_section(listing, task, lines, in_code, keys):
             accounted_for.update(task.span)
     for block in blocks:
         span = md.span(block)
@@ -55,7 +56,9 @@ def read_sections(text: str, options: ReadOptions) -> Listing:
     return listing
 
 
-def _read_section(listing: Listing, section: _Section, lines: list[str], earlier_keys: Counter[str]) -> bool:
+def _read_section(
+    listing: Listing, section: _Section, lines: list[str], in_code: set[int], earlier_keys: Counter[str]
+) -> bool:
     """Add it or skip it, and say whether it was added."""
     body = lines[section.span.start + 1 : section.span.stop]
     while body and (not body[-1] or re.match(md.RULER, body[-1])):
@@ -66,8 +69,9 @@ def _read_section(listing: Listing, section: _Section, lines: list[str], earlier
     waits_for = md.dependencies_in(f"{title}\n{note}", earlier_keys)
     item = Item(line=section.span.start + 1, title=title, note=note, keys=keys, waits_for=waits_for)
     earlier_keys.update(md.keys_of(title))
-    boxes = [box for line in body if (box := md.ITEM.match(line)) and box["box"]]
-    statuses = [*_STATUS_LINE.findall(note)[:1], *map("".join, _STATUS_IN_TITLE.findall(title))]
+    prose = [lines[place] for place in section.span[1:] if place not in in_code]
+    boxes = [box for line in prose if (box := md.ITEM.match(line)) and box["box"]]
+    statuses = [*_STATUS_LINE.findall("\n".join(prose))[:1], *map("".join, _STATUS_IN_TITLE.findall(title))]
     if heading and md.is_ticked(heading):
         listing.skip(item, "ticked")
     elif boxes and all(map(md.is_ticked, boxes)):

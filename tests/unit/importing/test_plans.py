@@ -187,6 +187,12 @@ def test_a_file_that_could_be_read_in_two_ways_says_so(text, reading, hint):
     assert remark.endswith(hint)
 
 
+def test_an_example_in_a_code_block_does_not_close_its_task():
+    assert titles("## Task 1: Quay\n```\nstatus: done\n- [x] a\n```\n## Task 2: Tides\n- **Status**: Done") == [
+        "Task 1: Quay"
+    ]
+
+
 def test_stories_and_bold_lines_head_tasks_too():
     assert titles("### Story 1.1: Tides\n- [ ] Shown\n### Story 1.2: Quay\n- [ ] Dry") == [
         "Story 1.1: Tides",
