@@ -15,6 +15,7 @@ from dsh_queue.actors.rules.live import DshStatus
 from dsh_queue.actors.rules.model.change import Change
 from dsh_queue.actors.rules.record import Millis
 from dsh_queue.actors.rules.refusal import Refusal
+from dsh_queue.actors.rules.run import errors
 from dsh_queue.actors.rules.scheduling import provider
 from dsh_queue.actors.runtime.actor import Actor, first_cause
 from dsh_queue.actors.runtime.mailbox import Mailbox
@@ -101,7 +102,7 @@ class Link(Actor[AddressGiven]):
         has_key = await self._dsh.has_key()
         await self._publish(DshStatus(connected=True, url=self._dsh.transport.public_url, has_key=has_key))
         hold = self._store.ledger.board.hold
-        if hold and (changed or (has_key and hold.code == provider.NO_KEY)):
+        if hold and (changed or (has_key and hold.code == errors.NO_KEY)):
             with suppress(Refusal):  # the hold's own timer will retry
                 await self._store.write(lambda ledger: Change(board=provider.retry_now(ledger.board, self._now())))
 

@@ -99,7 +99,6 @@ class Queue(Actor[Message]):
                 await self._save_edits()
                 with message.reply.or_fail_with(Refusal):
                     done = await self._store.decide(lambda ledger: decide(ledger, context, command))
-                    self._pass_on_stop()
                     message.reply.give(done)
             case FindNeed(answer):
                 with message.reply.or_fail_with(Refusal):
@@ -168,8 +167,9 @@ class Queue(Actor[Message]):
 
     async def _look_after_run(self, round_: Round) -> Live:
         """Keep the run's lease, and report what it is doing."""
-        watch = (self._run or self._launch(is_new=False)).watch
-        self._pass_on_stop()
+        run = self._run or self._launch(is_new=False)
+        run.ledger_changed()
+        watch = run.watch
         await self._claim.want(round_.workspace, round_.session_id, probe=round_.probe)
         for need in watch.needs:
             if need.need_id not in self._announced:
@@ -187,10 +187,6 @@ class Queue(Actor[Message]):
         self.children.start_soon(self._run.main, name=f"run {round_.todo_id}")
         return self._run
 
-    def _pass_on_stop(self) -> None:
-        if self._run and not self._ledger.running_todo(self._run.state.round):
-            self._run.stop()
-
     def _drop_run(self) -> None:
         self._run = None
         self._claim.start_over()
@@ -199,7 +195,9 @@ class Queue(Actor[Message]):
         """A write of the queue's own. If the disk refuses it, a later step tries again."""
         try:
             await self._store.write(rule)
-        except Refusal:
+        except Refusal as refusal:
+            if refusal.code != "storage":
+                raise
             self._disk_retry_at = self._context.now() + DISK_RETRY_MS
             self._wake_in(DISK_RETRY_MS)
 

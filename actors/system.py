@@ -73,7 +73,7 @@ class System:
         self._vital: list[Actor[Any]] = [self.store, self.feed, self.occupancy, self.link, self.board]
 
     def _make_queue(self, key: str) -> Queue:
-        make_run = partial(Run, key, self.store, self._dsh, self._machine)
+        make_run = partial(Run, key, self.store, self._dsh, self._machine, self.occupancy.mailbox)
         return Queue(
             key, self.store, self.occupancy.mailbox, self.feed.mailbox, self.webhook.mailbox, self._context, make_run
         )

@@ -18,12 +18,13 @@ from dsh_queue.actors.rules.record import Json
 from dsh_queue.actors.rules.rounds import Prompt
 
 API_KEY = "DEEPSEEK_API_KEY"
+PROVIDER_OF_THAT_KEY = "deepseek-official"
 
 
 class Dsh:
     def __init__(self, transport: Transport, real_path: Callable[[str], str]) -> None:
         self.transport = transport
-        self.history = History(transport)
+        self.history = History(transport, self._job_ids)
         self._real_path = real_path
         self._stream: Stream | None = None
 
@@ -86,14 +87,49 @@ class Dsh:
         with suppress(Refused):  # it is not loaded, so it is not running
             await self._request("session/cancel", {"sessionId": session_id})
 
+    async def archive(self, session_id: str, *, stop_activity: bool = False) -> None:
+        """With `stop_activity` DSH kills the session's jobs. It is the only way to end one without waking the model."""
+        await self._request("workspace/archiveSession", {"sessionId": session_id, "stopActivity": stop_activity})
+
+    async def unarchive(self, session_id: str) -> None:
+        await self._request("workspace/unarchiveSession", {"sessionId": session_id})
+        self._connected().archived -= {session_id}  # DSH's own update may come after the next prompt is prepared
+
+    async def delete_schedules(self, session_id: str) -> tuple[str, ...]:
+        """Returns their titles."""
+        listed = await self._request("schedule/list", {"sessionId": session_id})
+        schedules = [parse(wire.Listed, each) for each in listed or ()]
+        for schedule in schedules:
+            await self._request("schedule/delete", {"sessionId": session_id, "id": schedule.id})
+        return tuple(schedule.title for schedule in schedules)
+
+    async def _job_ids(self, session_id: str) -> set[str]:
+        listed = await self._connected().first_item("job/list", {"sessionId": session_id})
+        return {job.id for job in parse(wire.JobList, listed).jobs}
+
+    async def is_on_default_model(self, session_id: str) -> bool:
+        """A session keeps the model of its last request, whatever the default has become since."""
+        selection = (await self.history.projections(session_id) or wire.Projections()).values.model_selection
+        return not (selection and selection.last_used) or await self._default_model() in (None, selection.last_used)
+
+    async def _default_model(self) -> wire.ModelChoice | None:
+        try:
+            return parse(wire.DefaultModel, await self.transport.call("session/modelCatalog", {})).default
+        except Refused:
+            return None
+
+    async def ping(self) -> None:
+        """Return once DSH has shown that it is not suspended. Any answer shows that."""
+        with suppress(Refused):
+            await self.permissions()
+
     async def answer(self, need: Need, answer: Answer) -> None:
         value: object = "allowed-once" if answer.decision == "allow" else "rejected"
         if need.kind == "question":
-            value = {
-                "answers": [
-                    each.model_dump(exclude=None if each.custom else {"custom"}) for each in answer.answers or ()
-                ]
+            given = {
+                each.id: each.model_dump(exclude=None if each.custom else {"custom"}) for each in answer.answers or ()
             }
+            value = {"answers": [given[question.id] | {"id": question.asked_as} for question in need.questions]}
         outcome = {"kind": "result", "value": value}
         args = {"clientId": self._connected().client_id, "eventId": need.need_id, "outcome": outcome}
         await self.transport.call("$events/result", args)
@@ -109,6 +145,8 @@ class Dsh:
                 await stream.unfollow(stream_id)
 
     async def has_key(self) -> bool | None:
+        if (default := await self._default_model()) and default.provider != PROVIDER_OF_THAT_KEY:
+            return None
         try:
             found = await self.transport.call("credentials/describe", {"refs": [API_KEY]})
             return parse(wire.Credential, found.get(API_KEY)).configured

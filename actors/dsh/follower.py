@@ -11,11 +11,11 @@ from dsh_queue.actors.rules.run.transcript import Transcript
 from dsh_queue.actors.runtime.timing import Latest
 
 TURN_END_SECONDS = 0.25
-"""How far `turn/end` may trail the idle event before it is quicker to ask. It usually trails by 3 ms."""
+"""How long to wait for `turn/end` after the idle event, before fetching the log. It usually takes 3 ms."""
 
 
 class Follower:
-    """Reports activity, and folds the log from the latest prompt so that an ordinary run need not ask for it again."""
+    """Reports activity, and builds the latest prompt's transcript, so that an ordinary run need not fetch the log."""
 
     def __init__(self, since: Millis, on_activity: Callable[[Activity], None]) -> None:
         self._since, self._on_activity = since, on_activity
@@ -23,9 +23,9 @@ class Follower:
         self._has_ended = Latest(False)
 
     def hear(self, event: wire.Event) -> None:
-        reading, self._reading = self._reading, None  # if this event cannot be read, the fold has a hole
+        reading, self._reading = self._reading, None  # if this event cannot be read, the transcript is incomplete
         sources = [message.source for message in log.inserted(event)]
-        if prompts := [source.rpc_id for source in sources if source.kind == "user"]:
+        if prompts := [source.rpc_id for source in sources if log.is_typed(source)]:
             reading = log.Reading(prompts[-1], event)
         elif event.type == "subagent/catalog" or any(source.kind == "subagent-settled" for source in sources):
             reading = None  # what subagents have left undone is not all in this log
@@ -37,11 +37,12 @@ class Follower:
             self._on_activity(activity)
 
     async def finished(self, request_id: str) -> Transcript | None:
-        """For a session that has gone quiet: the transcript, if it is a plain one and all of it has been heard."""
+        """The transcript of an idle session, if all its events were seen and it left no work running."""
         if self._reading and self._reading.request_id == request_id:
             with trio.move_on_after(TURN_END_SECONDS):
                 await self._has_ended.until(bool)
         if not self._reading or self._reading.request_id != request_id:
             return None
         transcript = self._reading.result()
-        return transcript if transcript.prompt == "read" and transcript.end and not transcript.more_to_come else None
+        is_plain = not (transcript.more_to_come or transcript.background_jobs)
+        return transcript if is_plain and transcript.prompt == "read" and transcript.end else None

@@ -1,6 +1,6 @@
 """Learning what happened from a session's log. Nothing here wakes a session."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from dsh_queue.actors.dsh import log, wire
@@ -15,8 +15,9 @@ DIFF_CHARACTERS = 4_000_000
 
 
 class History:
-    def __init__(self, transport: Transport) -> None:
-        self._transport = transport
+    def __init__(self, transport: Transport, job_ids: Callable[[str], Awaitable[set[str]]]) -> None:
+        """`job_ids` gives the jobs that DSH knows in a session."""
+        self._transport, self._job_ids = transport, job_ids
 
     async def projections(self, session_id: str) -> wire.Projections | None:
         value = await self._transport.call("session/projections", {"request": {"sessionId": session_id}})
@@ -31,11 +32,14 @@ class History:
         if not events:
             return Transcript()
         reading = log.Reading.of(events, request_id)
+        if reading.jobs:
+            reading.keep_jobs(await self._job_ids(session_id))
         transcript, inbox = reading.result(), state.values.inbox
         if any(message.source.rpc_id == request_id for message in inbox.next_turn):
             return replace(transcript, prompt="queued")
         # A subagent's report waits in the inbox for a moment before it wakes the parent, or for good if DSH died then.
         more = any(message.source.kind == "subagent-settled" for message in inbox.next_turn + inbox.next_step)
+        more = more or any(message.source.kind == "tool-jobs" for message in inbox.next_turn)
         for child in sorted(reading.unreported_children - reading.background_children):
             more = more or not await self._has_finished(child, parent_id=session_id)
         return replace(transcript, more_to_come=transcript.more_to_come or more)

@@ -8,13 +8,20 @@ from dsh_queue.actors.dsh import wire
 from dsh_queue.actors.dsh.wire import Event, parse
 from dsh_queue.actors.rules.live import Activity
 from dsh_queue.actors.rules.rounds import Tokens
+from dsh_queue.actors.rules.run.errors import SIGNED_OUT
 from dsh_queue.actors.rules.run.transcript import Transcript, TurnEnd
 
 ACTIVITY_CHARACTERS = 160
+SANDBOX_UNAVAILABLE = "SANDBOX_UNAVAILABLE"
 
 
 def inserted(event: Event) -> list[wire.Message]:
     return parse(wire.Spliced, event.data).inserted if event.type == "agent/inbox/spliced" else []
+
+
+def is_typed(source: wire.Source) -> bool:
+    """A prompt, or something the user typed in DSH. A steering message only adds to the prompt before it."""
+    return source.kind == "user" and not source.rpc_id.startswith("steer-")
 
 
 def delivers(event: Event, request_id: str) -> bool:
@@ -25,9 +32,12 @@ def delivers(event: Event, request_id: str) -> bool:
 def turn_end(event: Event) -> TurnEnd:
     reason = parse(wire.TurnEnded, event.data).reason
     if reason.kind == "aborted":
-        # An abort because DSH is closing the session is nobody's wish to stop the todo.
-        shutting_down = isinstance(reason.reason, dict) and reason.reason.get("kind") == "disposed"
-        return TurnEnd("interrupted" if shutting_down else "cancelled")
+        match reason.reason:
+            case {"kind": "disposed"}:  # DSH is shutting down, so nobody meant to stop the todo
+                return TurnEnd("interrupted")
+            case {"kind": "hook", "reason": "deepseek-account/signed-out"}:
+                return TurnEnd("error", SIGNED_OUT, "DSH was signed out of its DeepSeek account.")
+        return TurnEnd("cancelled")
     error = reason.error or wire.Error()
     return TurnEnd(reason.kind, error.code, error.message)
 
@@ -41,8 +51,9 @@ class Reading:
         self.unreported_children: set[str] = set()
         self.background_children: set[str] = set()
         """Those that the model was told it had started, as opposed to a workflow's. Each owes it a report."""
-        self.goal_is_active = False
         self.jobs: dict[str, str] = {}
+        """The labels of those that have not ended, by id."""
+        self._lost_a_job = self._killed_a_job = self._ends_on_reasoning = False
         self._before_turn = self.transcript
         self._turn_is_new = self._turn_is_the_users = False
 
@@ -56,62 +67,90 @@ class Reading:
         return reading
 
     def result(self) -> Transcript:
-        more = self.goal_is_active or bool(self.background_children & self.unreported_children)
+        more = bool(
+            self.transcript.goal_is_active or self._lost_a_job or self.background_children & self.unreported_children
+        )
         return replace(self.transcript, background_jobs=tuple(self.jobs.values()), more_to_come=more)
+
+    def keep_jobs(self, known_ids: set[str]) -> None:
+        """A job that DSH does not know died when DSH did, and the model is still waiting for it."""
+        self._lost_a_job |= not self.jobs.keys() <= known_ids
+        self.jobs = {job_id: label for job_id, label in self.jobs.items() if job_id in known_ids}
 
     def _is_someone_elses(self, event: Event) -> bool:
         """Once the work is over, what the user goes on to type in the session is no part of it."""
-        is_typed = any(message.source.kind == "user" for message in inserted(event))
-        return is_typed and self.transcript.end is not None and not self.result().more_to_come
+        is_over = self.transcript.end is not None and not self.jobs and not self.result().more_to_come
+        return is_over and any(is_typed(message.source) for message in inserted(event))
 
     def take(self, event: Event) -> None:
         so_far = self.transcript
         match event.type:
             case "turn/start":
                 self._before_turn, self._turn_is_new, self._turn_is_the_users = so_far, True, False
+                self._ends_on_reasoning = False
                 self._note(end=None)
             case "user/message":
                 source = parse(wire.Message, event.data).source
                 if source.rpc_id == self.request_id:
                     self._note(prompt="read")
-                self._turn_is_the_users |= source.kind == "user" and self._turn_is_new
+                self._turn_is_the_users |= is_typed(source) and self._turn_is_new
             case "turn/end":
-                self._take_end(turn_end(event))
+                self._take_end(turn_end(event), event.time)
             case "assistant/message":
                 self._take_reply(parse(wire.AssistantMessage, event.data))
             case "workspace/changes":
                 self._note(changes=(*so_far.changes, event.seq))
             case "subagent/catalog":
                 self.unreported_children.add(parse(wire.Child, event.data).child_id)
-            case "tool/result" if unknown := self.unreported_children - self.background_children:
-                said = str(event.data)
-                self.background_children |= {child for child in unknown if child in said}
+            case "tool/call" | "tool/ptc-dispatch-start" if _tool_call(event).name == "schedule_create":
+                self._note(has_schedules=True)
+            case "tool/result" | "tool/ptc-dispatch":
+                self._take_tool_result(event.data)
             case "agent/inbox/spliced":
                 settled = (message.source for message in inserted(event) if message.source.kind == "subagent-settled")
                 self.unreported_children -= {source.sender_session_id for source in settled}
             case "goal/change":
                 goal = parse(wire.GoalHolder, event.data).goal or wire.Goal()
-                self.goal_is_active = goal.phase == "active"
-                unmet = "It was cut short, and not taken up again." if self.goal_is_active else ""
+                self._note(goal_is_active=goal.phase == "active")
+                unmet = "It was cut short, and not taken up again." if goal.phase == "active" else ""
                 self._note(goal_blocked=goal.blocked_reason.message if goal.blocked_reason else unmet)
             case "job/registered":
                 job = parse(wire.Job, event.data)
                 self.jobs[job.job_id] = job.label
             case "job/settled":
-                self.jobs.pop(parse(wire.Job, event.data).job_id, None)
+                job = parse(wire.Job, event.data)
+                self._lost_a_job |= self.jobs.pop(job.job_id, None) is not None and job.cause == "teardown"
+                self._killed_a_job |= job.cause == "kill"
 
-    def _take_end(self, end: TurnEnd) -> None:
-        """The latest turn decides, unless it only answers a message that the user queued, or comes after a cancel."""
+    def _take_tool_result(self, result: object) -> None:
+        match result:
+            case {"error": {"code": code}} if code == SANDBOX_UNAVAILABLE:
+                self._note(shell_refused=True)
+        if unknown := self.unreported_children - self.background_children:
+            said = str(result)
+            self.background_children |= {child for child in unknown if child in said}
+
+    def _take_end(self, end: TurnEnd, time: int) -> None:
+        """The latest turn decides the outcome, except for three kinds of turn that are not the todo's work."""
         before = self._before_turn
-        if before.prompt == "read" and before.end and (self._turn_is_the_users or before.end.kind == "cancelled"):
+        follows_a_cancel = before.end is not None and before.end.kind == "cancelled"
+        reports_a_killed_job = end.kind == "blocked" and self._killed_a_job
+        if (
+            before.prompt == "read"
+            and before.end
+            and (self._turn_is_the_users or follows_a_cancel or reports_a_killed_job)
+        ):
             self._note(end=before.end, reply=before.reply)
+        elif end.kind == "completed" and self._ends_on_reasoning:
+            self._note(end=TurnEnd("no-answer"), ended_at=time, reply="")
         else:
-            self._note(end=end)
+            self._note(end=end, ended_at=time)
 
     def _take_reply(self, reply: wire.AssistantMessage) -> None:
         self._turn_is_new = False
         had, usage = self.transcript, reply.usage or wire.Usage()
         text = "".join(block.text for block in reply.message.content if block.type == "text").strip()
+        self._ends_on_reasoning = not text and all(block.type != "tool-call" for block in reply.message.content)
         tokens = Tokens(
             input=had.tokens.input + usage.input_tokens + usage.cache_write_tokens,
             output=had.tokens.output + usage.output_tokens,
@@ -125,8 +164,8 @@ class Reading:
 
 def activity(event: Event) -> Activity | None:
     match event.type:
-        case "tool/call":
-            call = parse(wire.ToolCall, event.data)
+        case "tool/call" | "tool/ptc-dispatch-start":
+            call = _tool_call(event)
             arguments = _arguments(call)
             subject = next((arguments[key] for key in ("command", "file_path", "description") if key in arguments), "")
             detail = " ".join(wire.well_formed(f"{call.name} {subject}").split())
@@ -141,10 +180,20 @@ def activity(event: Event) -> Activity | None:
 
 def command_in(event: Event, call_id: str) -> str | None:
     """What an approval is about, if this event is the call it refers to."""
-    if event.type != "tool/call" or (call := parse(wire.ToolCall, event.data)).call_id != call_id:
+    if event.type not in ("tool/call", "tool/ptc-dispatch-start") or (call := _tool_call(event)).call_id != call_id:
         return None
     command = _arguments(call).get("command")
     return wire.well_formed(command) if isinstance(command, str) else call.arguments
+
+
+def _tool_call(event: Event) -> wire.ToolCall:
+    if event.type == "tool/call":
+        return parse(wire.ToolCall, event.data)
+    call = parse(wire.ProgramCall, event.data)
+    arguments = json.dumps(call.arguments, ensure_ascii=False)
+    return parse(
+        wire.ToolCall, {"callId": call.sub_call_id, "name": call.name, "arguments": wire.well_formed(arguments)}
+    )
 
 
 def _arguments(call: wire.ToolCall) -> dict[str, object]:

@@ -1,10 +1,13 @@
 """One connection's streams, turned into events that say nothing of the wire."""
 
 import logging
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any
+
+import trio
 
 from dsh_queue.actors.dsh import wire
 from dsh_queue.actors.dsh.transport import Refused, Socket, Transport, Unreachable
@@ -13,8 +16,12 @@ from dsh_queue.actors.rules.live import Need, Option, Question
 from dsh_queue.actors.rules.record import Json
 from dsh_queue.actors.rules.scheduling import roster
 from dsh_queue.actors.rules.scheduling.roster import Session, SessionEvent
+from dsh_queue.actors.runtime.mailbox import Reply
 
 log = logging.getLogger(__name__)
+
+FIRST_ITEM_SECONDS = 10
+TOO_OLD = "This DSH is too old: it cannot say how a session stands. Please upgrade DSH to 0.2.1 or later."
 
 
 @dataclass(frozen=True)
@@ -26,7 +33,7 @@ class Baseline:
 
 @dataclass(frozen=True)
 class KeyChanged:
-    pass
+    """A key or the default model has changed in DSH."""
 
 
 class Stream:
@@ -39,6 +46,7 @@ class Stream:
         """DSH's workspaces, by directory."""
         self.archived: frozenset[str] = frozenset()
         self._followers: dict[str, Callable[[wire.Event], None]] = {}
+        self._first_items: dict[str, Reply[object]] = {}
         self._stream_ids = count()
 
     async def begin(self) -> Baseline:
@@ -48,6 +56,7 @@ class Stream:
         while not self.client_id:
             heard.append(self._translate(await self._socket.receive()))
         listing = parse(wire.SessionList, await self._transport.call("session/list", {"_request": {}}))
+        await self._require_projections()
         sessions = [await self._with_goal(summary) for summary in listing.items]
         # A subagent that is loaded but idle is about to wake its parent, just as if we had seen it stop.
         for summary in listing.items:
@@ -76,6 +85,27 @@ class Stream:
     async def unfollow(self, stream_id: str) -> None:
         del self._followers[stream_id]
         await self._socket.send({"type": "cancel", "streamId": stream_id})
+
+    async def first_item(self, endpoint: str, request: Json) -> object:
+        """For what DSH offers only as a stream."""
+        stream_id = f"once-{next(self._stream_ids)}"
+        reply = self._first_items[stream_id] = Reply[object]()
+        try:
+            await self._open(stream_id, endpoint, request=request)
+            with trio.move_on_after(FIRST_ITEM_SECONDS):
+                return await reply.wait()
+            raise Unreachable(f"DSH does not answer {endpoint}.")
+        finally:
+            del self._first_items[stream_id]
+            await self._socket.send({"type": "cancel", "streamId": stream_id})
+
+    async def _require_projections(self) -> None:
+        """An older DSH takes prompts, but no send-back and no recovery would work."""
+        try:
+            await self._transport.call("session/projections", {"request": {"sessionId": "session-none"}})
+        except Refused as refusal:
+            if refusal.code == "not-loaded":
+                raise Unreachable(TOO_OLD) from None
 
     async def _open(self, stream_id: str, endpoint: str, **args: object) -> None:
         await self._socket.send(
@@ -112,6 +142,10 @@ class Stream:
                     return self._from_events(item)
                 case {"streamId": "events"}:
                     raise Unreachable("DSH ended its event stream.")
+                case {"type": "item", "streamId": stream_id, "value": item} if stream_id in self._first_items:
+                    self._first_items[stream_id].give(item)
+                case {"type": "error", "streamId": stream_id} if stream_id in self._first_items:
+                    self._first_items[stream_id].fail(Refused("stream", str(frame.get("error"))))
                 case {"type": "error", "streamId": "control" | "workspaces"}:
                     self.is_partial = True
                 case {"streamId": "control", "value": {"key": "workingDirectory", "value": str(directory)} as item}:
@@ -140,6 +174,8 @@ class Stream:
                 return roster.GoalArmed(holder.session_id, bool(holder.goal and holder.goal.activation == "armed"))
             case {"event": "credentials/record-updated" | "credentials/reference-updated"}:
                 return KeyChanged()
+            case {"event": "settings/document-updated", "args": ["agent-default-model", *_]}:
+                return KeyChanged()
             case {"type": "waterfall", "event": "approval/request" | "user-questions/request" as name}:
                 return roster.Asked(_need(parse(wire.Waterfall, item), is_approval=name == "approval/request"))
             case {"type": "cancel", "eventId": str(event_id)}:
@@ -156,7 +192,12 @@ class Stream:
 
 
 def _need(asked: wire.Waterfall, *, is_approval: bool) -> Need:
-    request = asked.request
+    request, times_used = asked.request, Counter[str]()
+
+    def unique(question_id: str) -> str:
+        times_used[question_id] += 1
+        return question_id if times_used[question_id] == 1 else unique(f"{question_id}-{times_used[question_id]}")
+
     return Need(
         need_id=asked.event_id,
         kind="approval" if is_approval else "question",
@@ -167,7 +208,9 @@ def _need(asked: wire.Waterfall, *, is_approval: bool) -> Need:
         reason_zh=request.display_reason.get("zh", ""),
         questions=tuple(
             Question(
-                id=question.id,
+                id=unique(question.id),
+                asked_as=question.id,
+                header=question.header,
                 question=question.question,
                 detail=question.detail,
                 options=tuple(Option(label=each.label, description=each.description) for each in question.options),

@@ -17,6 +17,11 @@ class Refused(Exception):
         super().__init__(f"{message} ({code})")
         self.code = code
 
+    @property
+    def is_unclear(self) -> bool:
+        """An HTTP 500, an internal error or a reply that cannot be read. The request may have been carried out."""
+        return self.code == "unreadable" or self.code.endswith("internal")
+
 
 class Socket(Protocol):
     async def send(self, frame: Json) -> None: ...

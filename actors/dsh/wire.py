@@ -85,7 +85,21 @@ class Subagent(Wire):
     mode: str
 
 
+class ModelChoice(Wire):
+    provider: Text = ""
+    model: Text = ""
+
+
+class ModelSelection(Wire):
+    last_used: ModelChoice | None = None
+
+
+class DefaultModel(Wire):
+    default: ModelChoice | None = None
+
+
 class Values(Wire):
+    model_selection: ModelSelection | None = None
     subagent: Subagent | None = None
     working_directory: Text | None = None
     agent_preset: Text | None = None
@@ -166,6 +180,24 @@ class ToolCall(Wire):
 class Job(Wire):
     job_id: str
     label: Text = ""
+    cause: str = ""
+
+
+class ProgramCall(Wire):
+    """Under the `ptc` preset the model writes a program, and this is a tool call that the program makes."""
+
+    sub_call_id: str = ""
+    name: Text = ""
+    arguments: Any = None
+
+
+class Listed(Wire):
+    id: str
+    title: Text = ""
+
+
+class JobList(Wire):
+    jobs: list[Listed] = []
 
 
 class Child(Wire):
@@ -193,6 +225,7 @@ class Option(Wire):
 class Question(Wire):
     id: Text
     question: Text
+    header: Text = ""
     detail: Text = ""
     options: list[Option] = []
     multi_select: bool = False

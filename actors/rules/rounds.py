@@ -144,6 +144,9 @@ class Round(RunOptions):
     """DSH would not run the model's shell commands, because it has no sandbox."""
     unclear_sends: int = 0
     """How often DSH answered a prompt with an error that left it open whether the prompt had been taken."""
+    dsh_code: str = ""
+    """DSH's own code, if an error of the model or its provider ended the round."""
+    prompt_was_read: bool = False
     after_hold: bool = False
     """The provider refused the attempt before this one."""
     goal_is_active: bool = False

@@ -1,26 +1,37 @@
 """Carries out the actions that a run's state machine asks for. Each ends in an event, and decides nothing."""
 
 import logging
+from contextlib import suppress
 
 import trio
 
+from dsh_queue.actors import occupancy
 from dsh_queue.actors.dsh.client import Dsh
 from dsh_queue.actors.dsh.transport import Refused, Unreachable
 from dsh_queue.actors.host.machine import Machine
+from dsh_queue.actors.rules import commands as c
+from dsh_queue.actors.rules.live import Need
 from dsh_queue.actors.rules.rounds import Round
 from dsh_queue.actors.rules.run import effects as e
+from dsh_queue.actors.rules.scheduling import roster
 from dsh_queue.actors.rules.scheduling.leases import Stamp
 from dsh_queue.actors.run.watch import Watch
+from dsh_queue.actors.runtime.mailbox import Mailbox
 from dsh_queue.actors.runtime.timing import Backoff
 
 log = logging.getLogger(__name__)
 
 STALL_SECONDS = 5
 """How long to wait for an idle session to resume when its log shows unfinished work."""
+UNCLEAR_ANSWERS_BEFORE_FAILING = 8
+"""With the back-off between them, that is about half a minute."""
+JOBS_END_WITHIN_SECONDS = 30
+NOBODY_IS_HERE = "Nobody is here to answer: use your judgement, and say what you assumed."
 
 
 class Actions:
-    def __init__(self, dsh: Dsh, host: Machine, watch: Watch) -> None:
+    def __init__(self, dsh: Dsh, host: Machine, watch: Watch, to_occupancy: Mailbox[occupancy.Message]) -> None:
+        self._occupancy = to_occupancy
         self._dsh, self._host, self._watch, self._status = dsh, host, watch, watch.status
 
     async def perform(self, action: e.Action) -> e.Event:
@@ -29,15 +40,27 @@ class Actions:
                 return e.DirectoryFree(await self._until_directory_is_free())
             case e.Send(round_, stamp):
                 return await self._send(round_, stamp)
+            case e.WaitForJobs(stamp, seconds):
+                return e.Woke() if await self._changes_within(seconds, stamp) else e.StayedIdle()
             case e.RunCheck(round_):
                 return e.Checked(await self._host.run_check(round_))
             case e.Finalise(round_):
+                await self._put_away_refused_session(round_)
                 return e.Finalised(round_)
         return await self._until_dsh_answers(action)
 
+    async def abandon(self, round_: Round) -> Round:
+        """For a run that keeps crashing. Either step may be the one that crashes, so each is tried on its own."""
+        with suppress(Exception), trio.move_on_after(STALL_SECONDS):
+            await self._dsh.cancel(round_.session_id, self._status.value.subagents)
+        with suppress(Exception):
+            if isinstance(finalised := await self.perform(e.Finalise(round_)), e.Finalised):
+                return finalised.round
+        return round_
+
     async def _until_dsh_answers(self, action: e.Action) -> e.Event:
         """For the actions that do no harm when they are repeated."""
-        backoff = Backoff(first=0.2, longest=10)
+        backoff, unclear_answers = Backoff(first=0.2, longest=10), 0
         while True:
             connection = (await self._status.until(lambda status: status.connection)).connection
             try:
@@ -45,7 +68,10 @@ class Actions:
             except Unreachable:
                 await backoff.sleep()
             except Refused as refusal:
-                if not await self._is_shutting_down(connection):
+                unclear_answers += refusal.is_unclear
+                if refusal.is_unclear and unclear_answers < UNCLEAR_ANSWERS_BEFORE_FAILING:
+                    await backoff.sleep()
+                elif not await self._is_shutting_down(connection):
                     return e.DshRefused(str(refusal))
 
     async def _ask_dsh(self, action: e.Action) -> e.Event:
@@ -60,6 +86,10 @@ class Actions:
                 await self._dsh.withdraw(round_.session_id, round_.prompts[-1])
                 woke = await self._changes_within(STALL_SECONDS if may_wake else 0, stamp)
                 return e.Woke() if woke else e.StayedIdle()
+            case e.CleanUp(round_):
+                return await self._clean_up(round_)
+            case e.AnswerNeed(need):
+                return await self._answer_for_the_user(need)
             case e.Collect(round_, transcript, withdraw_prompt):
                 if withdraw_prompt:
                     await self._dsh.withdraw(round_.session_id, round_.prompts[-1])
@@ -73,12 +103,18 @@ class Actions:
         if len(round_.prompts) == 1:
             if round_.new_session:
                 await dsh.open_session(round_.session_id, round_.workspace, round_.agent_preset)
-            elif not await dsh.can_continue(round_.session_id, round_.workspace):
+            elif not await self._can_continue(round_):
                 return e.SessionUnusable()
             await dsh.name_session(round_.session_id, round_.title)
             if round_.permission:
                 await dsh.set_permission(round_.session_id, round_.permission)
         return e.Prepared(round_, connection)
+
+    async def _can_continue(self, round_: Round) -> bool:
+        """Someone who changes the default model during a hold expects the held todo to use the new one."""
+        if round_.after_hold and not await self._dsh.is_on_default_model(round_.session_id):
+            return False
+        return await self._dsh.can_continue(round_.session_id, round_.workspace)
 
     async def _send(self, round_: Round, stamp: Stamp) -> e.Event:
         prompt = round_.prompts[-1]
@@ -87,7 +123,10 @@ class Actions:
         except Unreachable:
             return e.Sent(stamp, in_doubt=True)
         except Refused as refusal:
-            return e.NotSent() if await self._is_shutting_down(stamp.connection) else e.DshRefused(str(refusal))
+            if refusal.is_unclear:
+                return e.Sent(stamp, in_doubt=True, error=str(refusal))
+            is_shutting_down = await self._is_shutting_down(stamp.connection)
+            return e.Sent(stamp, in_doubt=True) if is_shutting_down else e.DshRefused(str(refusal))
         log.info("%s prompted (%s) in %s", round_.todo_id, prompt.kind, round_.session_id)
         return e.Sent(stamp)
 
@@ -103,14 +142,52 @@ class Actions:
                 return e.LogRead(transcript, stamp, stalled=stalled and stamp == earlier)
 
     async def _cancel_and_read_log(self, cancel: e.CancelAndReadLog) -> e.Event:
-        """One cancel may not be enough, since an interrupted subagent wakes its parent."""
-        round_ = cancel.round
+        """One cancel may not be enough: an interrupted subagent wakes its parent, and a workflow starts another."""
+        round_, status = cancel.round, self._status
+        may_end_jobs = round_.cleaned_up_after < len(round_.prompts)
         await trio.sleep(cancel.delay_seconds)
-        while (status := await self._status.until(lambda status: status.connection)).busy:
-            await self._dsh.cancel(round_.session_id, status.subagents)
-            await self._changes_within(1, status.stamp)
+        while True:
+            seen = await status.until(lambda status: status.connection)
+            if seen.busy:
+                await self._dsh.cancel(round_.session_id, seen.subagents)
+            transcript = await self._dsh.history.transcript(round_.session_id, round_.prompts[-1].request_id)
+            if not seen.busy or (may_end_jobs and transcript and transcript.end and transcript.background_jobs):
+                return e.LogRead(transcript, seen.stamp)
+            await self._changes_within(1, seen.stamp)
+
+    async def _clean_up(self, round_: Round) -> e.Event:
+        dsh, session_id = self._dsh, round_.session_id
+        schedules: tuple[str, ...] = ()
+        with suppress(Refused):  # a DSH without schedules
+            schedules = await dsh.delete_schedules(session_id)
+        if round_.is_cleaning_up:
+            await dsh.archive(session_id, stop_activity=True)
+            # Each job's end starts a turn, which runs nothing only while the session is archived.
+            with trio.move_on_after(JOBS_END_WITHIN_SECONDS):
+                while await self._has_unfinished_jobs(round_):
+                    await trio.sleep(0.1)
+            await dsh.unarchive(session_id)
+        return e.CleanedUp(schedules)
+
+    async def _has_unfinished_jobs(self, round_: Round) -> bool:
         transcript = await self._dsh.history.transcript(round_.session_id, round_.prompts[-1].request_id)
-        return e.LogRead(transcript, status.stamp)
+        is_logged = not transcript or (transcript.end and not transcript.background_jobs)
+        return not is_logged or self._status.value.busy
+
+    async def _answer_for_the_user(self, need: Need) -> e.Event:
+        answers = tuple(c.QuestionAnswer.model_construct(id=each.id, custom=NOBODY_IS_HERE) for each in need.questions)
+        with suppress(Refused):  # the user has just answered it after all
+            await self._dsh.answer(need, c.Answer.model_construct(decision="reject", answers=answers))
+        await self._occupancy.send(roster.Answered(need.need_id))  # DSH tells every client but the one that answered
+        with trio.move_on_after(1):
+            await self._status.until(lambda status: all(each.need_id != need.need_id for each in status.needs))
+        return e.NeedAnswered()
+
+    async def _put_away_refused_session(self, round_: Round) -> None:
+        """Each probe of a new todo has its own session, and a night of them would bury the user's chats."""
+        if round_.outcome == "provider" and round_.new_session and not round_.at_work:
+            with suppress(Unreachable, Refused), trio.move_on_after(STALL_SECONDS):
+                await self._dsh.archive(round_.session_id)
 
     async def _until_directory_is_free(self) -> Stamp:
         return (await self._status.until(lambda status: status.is_idle and not status.company)).stamp

@@ -2,26 +2,31 @@
 
 import logging
 import math
-from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import count
 
 import trio
 
+from dsh_queue.actors import occupancy
 from dsh_queue.actors.dsh.client import Dsh
 from dsh_queue.actors.host.machine import Machine
+from dsh_queue.actors.rules.live import Need
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.rounds import Round
 from dsh_queue.actors.rules.run import effects as e
-from dsh_queue.actors.rules.run import machine, outcomes
-from dsh_queue.actors.rules.run.table import RunContext
+from dsh_queue.actors.rules.run import machine, outcomes, results
+from dsh_queue.actors.rules.run.table import RunContext, Step
 from dsh_queue.actors.run.actions import Actions
 from dsh_queue.actors.run.watch import Watch
-from dsh_queue.actors.runtime.mailbox import Signals
+from dsh_queue.actors.runtime.actor import first_cause
+from dsh_queue.actors.runtime.mailbox import Mailbox, Signals
 from dsh_queue.actors.runtime.timing import Backoff
 from dsh_queue.actors.store import Store
 
 log = logging.getLogger(__name__)
 
+CRASHES_BEFORE_FAILING = 3
+RESTART_SECONDS = 0.2
 CLOCK_SAVED_EVERY_MS = 60_000
 """So that a crash gives a round with a time limit at most this much extra time."""
 
@@ -33,26 +38,62 @@ class RunChanged:
 
 class Run:
     def __init__(
-        self, key: str, store: Store, dsh: Dsh, host: Machine, round_: Round, queue: Signals[RunChanged], is_new: bool
+        self,
+        key: str,
+        store: Store,
+        dsh: Dsh,
+        host: Machine,
+        to_occupancy: Mailbox[occupancy.Message],
+        round_: Round,
+        queue: Signals[RunChanged],
+        is_new: bool,
     ) -> None:
-        self._key, self._store, self._host, self._queue = key, store, host, queue
-        is_stopped = not store.ledger.running_todo(round_)
-        self.state, self._effects = machine.begin(round_) if is_new else machine.resume(round_, is_stopped=is_stopped)
+        self._key, self._store, self._ledger, self._host, self._queue = key, store, store.ledger, host, queue
+        self.state, self._effects = machine.begin(round_) if is_new else self._resume(round_)
         self.watch = Watch(self.state, dsh, self._on_change)
-        self._actions = Actions(dsh, host, self.watch)
-        self._is_stopped = False
+        self._actions = Actions(dsh, host, self.watch, to_occupancy)
         self._result: e.Event | None = None
         """How the current action ended, until the machine has been told."""
         self._wake = trio.lowlevel.ParkingLot()
 
-    def stop(self) -> None:
-        self._is_stopped = True
+    def ledger_changed(self) -> None:
+        """The todo may have been stopped, or the queue's settings changed."""
         self._wake.unpark()
 
     async def main(self) -> None:
+        """After a crash the round is picked up from what was saved, but not for ever."""
+        for crashes in count(1):
+            try:
+                return await self._drive()
+            except Exception as error:
+                log.exception("%s: the run of %s crashed", self._key, self.state.round.todo_id)
+                cause = repr(first_cause(error))
+            await trio.sleep(RESTART_SECONDS)
+            await self._store.drain()  # it may have sent a write that is not committed yet
+            round_ = self._ledger.runs.get(self._key)
+            if not round_ or (round_.todo_id, round_.started_at) != (
+                self.state.round.todo_id,
+                self.state.round.started_at,
+            ):
+                return None
+            if crashes == CRASHES_BEFORE_FAILING:
+                failed = results.failed(
+                    round_, "internal", f"dsh-queue crashed {crashes} times while running it: {cause}"
+                )
+                return await self._save(e.Save(await self._actions.abandon(failed), is_final=True))
+            self.state, self._effects = self._resume(round_)
+            self.watch.enter(self.state)
+        return None
+
+    def _resume(self, round_: Round) -> Step:
+        return machine.resume(round_, is_stopped=not self._ledger.running_todo(round_))
+
+    async def _drive(self) -> None:
         async with trio.open_nursery() as watchers:
             watchers.start_soon(self.watch.follow, name="activity")
             watchers.start_soon(self.watch.explain_needs, name="needs")
+            if self.state.round.time_limit_ms:
+                watchers.start_soon(self.watch.keep_clock_running, name="clock")
             while action := await self._save_and_take_action():
                 await self._carry_out(action)
             ended = self.state.round
@@ -79,32 +120,46 @@ class Run:
             nursery.start_soon(perform, name=f"run {self.state.round.todo_id}: {type(action).__name__}")
             while True:
                 event = await self._next_event()
-                context = RunContext(self._store.ledger.running_todo(self.state.round), self._host.new_id)
-                self.state, self._effects = machine.step(self.state, event, context)
+                self.state, self._effects = machine.step(self.state, event, self._context())
                 self.watch.enter(self.state)
                 if event is self._result or any(isinstance(effect, e.Action) for effect in self._effects):
                     break
                 await self._save_and_take_action()
             nursery.cancel_scope.cancel()
 
+    def _context(self) -> RunContext:
+        todo, settings = self._ledger.running_todo(self.state.round), self._ledger.queue(self._key).settings
+        return RunContext(todo, settings, self._host.now(), self._host.new_id)
+
     async def _next_event(self) -> e.Event:
         while not (event := self._due_event()):
-            limit_ms = self._next_clock_mark() - self.watch.worked_ms if self.watch.is_working else math.inf
-            with trio.move_on_after(max(limit_ms, 1) / 1000):
+            clock = self.watch.clock
+            waits_ms = [self._next_clock_mark() - clock.worked_ms if clock.is_running else math.inf]
+            waits_ms += (left_ms for _, left_ms in self._time_left_to_answer() if left_ms > 0)
+            with trio.move_on_after(max(min(waits_ms), 1) / 1000):
                 await self._wake.park()
         return event
 
     def _due_event(self) -> e.Event | None:
         """The most urgent event that the current state takes."""
         round_, watch, due = self.state.round, self.watch, list[e.Event]()
-        if round_.outcome == "running":
-            if self._is_stopped:
-                due.append(e.Stopped())
-            if 0 < round_.time_limit_ms <= watch.worked_ms:
+        todo, worked_ms = self._ledger.running_todo(round_), watch.clock.worked_ms
+        if todo is None and round_.outcome == "running":
+            due.append(e.Stopped())
+        if todo and not self._result:  # work that has just finished is not failed for running out of time
+            if watch.is_working and 0 < round_.time_limit_ms <= worked_ms:
                 due.append(e.TimeUp())
-            if watch.at_work > round_.at_work or watch.worked_ms >= self._next_clock_mark():
-                due.append(e.Progressed(watch.at_work, watch.worked_ms))
+            if todo.finish_requested:
+                due.append(e.FinishRequested())
+            due += (e.NobodyAnswered(need) for need, left_ms in self._time_left_to_answer() if left_ms <= 0)
+        should_save_time = round_.time_limit_ms and worked_ms >= round_.worked_ms + CLOCK_SAVED_EVERY_MS
+        if should_save_time or watch.at_work > round_.at_work:
+            due.append(e.Progressed(watch.at_work, worked_ms))
         return next((event for event in due if machine.TABLE.takes(self.state, type(event))), self._result)
+
+    def _time_left_to_answer(self) -> list[tuple[Need, float]]:
+        limit_ms = self._ledger.queue(self._key).settings.unattended_minutes * 60_000
+        return [(need, need.since + limit_ms - self._host.now()) for need in self.watch.needs if limit_ms]
 
     def _next_clock_mark(self) -> float:
         round_ = self.state.round
@@ -116,12 +171,14 @@ class Run:
         """Nothing may follow from a round until it is on disk, so this waits for as long as the disk is full."""
         watch, backoff = self.watch, Backoff(first=0.5, longest=30)
         at_work = save.round.at_work or watch.at_work
-        save = replace(save, round=replace(save.round, worked_ms=watch.worked_ms, at_work=at_work))
+        save = replace(save, round=replace(save.round, worked_ms=watch.clock.worked_ms, at_work=at_work))
         while True:
-            with suppress(Refusal):
+            try:
                 await self._store.write(lambda ledger: outcomes.save_round(ledger, self._key, save, self._host.now()))
-                watch.note_unsaved(False)
-                return
+                return watch.note_unsaved(False)
+            except Refusal as refusal:
+                if refusal.code != "storage":
+                    raise
             watch.note_unsaved(True)
             await backoff.sleep()
 

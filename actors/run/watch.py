@@ -13,9 +13,10 @@ from dsh_queue.actors.rules.live import Activity, Live, Need
 from dsh_queue.actors.rules.run import states as s
 from dsh_queue.actors.rules.run.transcript import Transcript
 from dsh_queue.actors.rules.scheduling.leases import SessionStatus
+from dsh_queue.actors.run.clock import WorkClock
 from dsh_queue.actors.runtime.timing import Latest
 
-_PROMPTED = (s.Sending, s.Working, s.Collecting)
+_PROMPTED = (s.Sending, s.Working, s.Answering, s.WaitingForJobs, s.Collecting)
 
 
 class Watch:
@@ -28,8 +29,7 @@ class Watch:
         self._doing = Activity(kind="thinking")
         self._commands: dict[str, str] = {}
         """What each approval is about, by need id."""
-        self._worked_seconds = state.round.worked_ms / 1000
-        self._working_since: float | None = None
+        self.clock = WorkClock(state.round.worked_ms, state.round.time_limit_ms)
 
     def enter(self, state: s.State) -> None:
         self._state = state
@@ -49,11 +49,6 @@ class Watch:
         status = self.status.value
         is_model_working = isinstance(self._state, _PROMPTED) and status.busy and not status.needs
         return is_model_working or isinstance(self._state, s.Checking)
-
-    @property
-    def worked_ms(self) -> int:
-        running = trio.current_time() - self._working_since if self._working_since is not None else 0
-        return round((self._worked_seconds + running) * 1000)
 
     @property
     def needs(self) -> tuple[Need, ...]:
@@ -86,6 +81,15 @@ class Watch:
         finally:
             self._follower = None
 
+    async def keep_clock_running(self) -> None:
+        while True:
+            await trio.sleep(self.clock.confirm_every)
+            if self.is_working:
+                with suppress(Unreachable):
+                    if not isinstance(self._state, s.Checking):
+                        await self._dsh.ping()
+                    self._changed()
+
     async def explain_needs(self) -> None:
         """Look up the command that each approval is about."""
         while True:
@@ -115,7 +119,9 @@ class Watch:
             return Activity(kind="waiting")
         if isinstance(state, s.Preparing | s.WaitingToSend):
             return Activity(kind="starting")
-        if isinstance(state, s.WindingDown | s.ConfirmingStop):
+        if isinstance(state, s.WaitingForJobs):
+            return Activity(kind="job", detail=", ".join(state.transcript.background_jobs)[:160])
+        if isinstance(state, s.WindingDown | s.ConfirmingStop | s.CleaningUp):
             return Activity(kind="stopping")
         if not status.connection:
             return Activity(kind="offline")
@@ -127,6 +133,5 @@ class Watch:
             self._changed()
 
     def _changed(self) -> None:
-        self._worked_seconds = self.worked_ms / 1000
-        self._working_since = trio.current_time() if self.is_working else None
+        self.clock.confirm(is_working=self.is_working)
         self._on_change()

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from dsh_queue.actors.rules.live import Need
 from dsh_queue.actors.rules.model.change import DiffPart
 from dsh_queue.actors.rules.rounds import CheckResult, Diff, Round
 from dsh_queue.actors.rules.run.transcript import Transcript
@@ -48,6 +49,16 @@ class Progressed(Event):
 @dataclass(frozen=True)
 class TimeUp(Event):
     """The round has worked for as long as its time limit allows."""
+
+
+@dataclass(frozen=True)
+class FinishRequested(Event):
+    """The user does not want to wait for the background jobs."""
+
+
+@dataclass(frozen=True)
+class NobodyAnswered(Event):
+    need: Need
 
 
 @dataclass(frozen=True)
@@ -106,11 +117,7 @@ class Send(Action):
 class Sent(Event):
     stamp: Stamp
     in_doubt: bool = False
-
-
-@dataclass(frozen=True)
-class NotSent(Event):
-    """DSH refused the prompt because it was shutting down."""
+    error: str = ""
 
 
 @dataclass(frozen=True)
@@ -148,12 +155,42 @@ class ConfirmStop(Action):
 
 
 @dataclass(frozen=True)
+class WaitForJobs(Action):
+    stamp: Stamp
+    seconds: float
+
+
+@dataclass(frozen=True)
 class Woke(Event):
     pass
 
 
 @dataclass(frozen=True)
 class StayedIdle(Event):
+    pass
+
+
+@dataclass(frozen=True)
+class CleanUp(Action):
+    """Delete the session's schedules and, if the round `is_cleaning_up`, end its jobs without waking the model."""
+
+    round: Round
+
+
+@dataclass(frozen=True)
+class CleanedUp(Event):
+    schedules: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class AnswerNeed(Action):
+    """Reject an approval, or tell the model that nobody is there to answer its question."""
+
+    need: Need
+
+
+@dataclass(frozen=True)
+class NeedAnswered(Event):
     pass
 
 
@@ -169,6 +206,8 @@ class Collect(Action):
 @dataclass(frozen=True)
 class Collected(Event):
     diff: Diff
+    directory_problem: str = ""
+    """Looked for only after an error, since DSH reports a directory that it cannot use as an unknown error."""
 
 
 @dataclass(frozen=True)

@@ -7,15 +7,17 @@ again in `Working`, where the session's log shows how far it got, so recovery ne
 from dataclasses import replace
 
 from dsh_queue.actors.rules.model.change import DiffPart
-from dsh_queue.actors.rules.rounds import Round
+from dsh_queue.actors.rules.rounds import Round, UnansweredNeed
 from dsh_queue.actors.rules.run import effects as e
 from dsh_queue.actors.rules.run import results
 from dsh_queue.actors.rules.run import states as s
 from dsh_queue.actors.rules.run.table import RunContext, Step, TransitionTable
-from dsh_queue.actors.rules.run.transcript import Next, Transcript, judge
+from dsh_queue.actors.rules.run.transcript import Next, Transcript, TurnEnd, judge
+from dsh_queue.actors.rules.scheduling.leases import Stamp
 
 SETTLE_SECONDS = 2
 """How long a prompt whose answer was lost is given to appear in the log. DSH can run a quick repeat twice."""
+UNCLEAR_SENDS_BEFORE_FAILING = 3
 
 TABLE = TransitionTable()
 on, step = TABLE.on, TABLE.step
@@ -27,10 +29,16 @@ def begin(round_: Round) -> Step:
 
 def resume(round_: Round, *, is_stopped: bool) -> Step:
     """Pick up a saved round, whose latest prompt may or may not have reached DSH."""
-    if is_stopped:
-        halted = results.stopped(round_) if round_.outcome == "running" else round_
-        return s.WindingDown(halted, in_doubt=True), [e.CancelAndReadLog(halted)]
-    return s.Working(round_, in_doubt=True), [e.ReadLog(round_)]
+    round_ = results.stopped(round_) if is_stopped and round_.outcome == "running" else round_
+    if round_.is_cleaning_up:
+        return s.CleaningUp(round_), [e.CleanUp(round_)]
+    return _read_log(round_, in_doubt=True)
+
+
+def _read_log(round_: Round, *first: e.Effect, in_doubt: bool = False) -> Step:
+    if round_.outcome != "running":
+        return s.WindingDown(round_, in_doubt), [*first, e.CancelAndReadLog(round_)]
+    return s.Working(round_, in_doubt), [*first, e.ReadLog(round_)]
 
 
 def _finalise(round_: Round, diff: DiffPart | None = None) -> Step:
@@ -72,12 +80,9 @@ def _free_to_send(state: s.WaitingToSend, event: e.DirectoryFree, context: RunCo
 
 @on(e.Sent, s.Sending, to=(s.Working,))
 def _sent(state: s.Sending, event: e.Sent, context: RunContext) -> Step:
-    return s.Working(state.round, event.in_doubt), [e.ReadLog(state.round, expects_change_from=event.stamp)]
-
-
-@on(e.NotSent, s.Sending, to=(s.Preparing,))
-def _not_sent(state: s.Sending, event: e.NotSent, context: RunContext) -> Step:
-    return begin(state.round)
+    return s.Working(state.round, event.in_doubt, event.error), [
+        e.ReadLog(state.round, expects_change_from=event.stamp)
+    ]
 
 
 @on(e.DshRefused, s.Preparing, s.Sending, to=(s.Finalising,))
@@ -88,7 +93,7 @@ def _refused_before_work(state: s.State, event: e.DshRefused, context: RunContex
 # Finding out what came of it
 
 
-@on(e.LogRead, s.Working, to=(s.Preparing, s.Collecting, s.Finalising))
+@on(e.LogRead, s.Working, to=(s.Preparing, s.WaitingForJobs, s.CleaningUp, s.Collecting, s.Finalising))
 def _log_read(state: s.Working, event: e.LogRead, context: RunContext) -> Step:
     round_ = state.round
     if event.transcript is None and round_.at_work:
@@ -101,12 +106,19 @@ def _log_read(state: s.Working, event: e.LogRead, context: RunContext) -> Step:
         case Next.WAIT:
             return state, [e.ReadLog(round_, expects_change_from=event.stamp)]
         case Next.DELIVER if state.in_doubt:
-            return s.Working(round_), [e.ReadLog(round_, delay_seconds=SETTLE_SECONDS)]
+            return replace(state, in_doubt=False), [e.ReadLog(round_, delay_seconds=SETTLE_SECONDS)]
+        case Next.DELIVER if state.send_error:
+            round_ = replace(round_, unclear_sends=round_.unclear_sends + 1)
+            if round_.unclear_sends >= UNCLEAR_SENDS_BEFORE_FAILING:
+                return _finalise(results.failed(round_, "dispatch-refused", f"DSH refused: {state.send_error}"))
+            return begin(round_)
         case Next.DELIVER:
             return begin(round_)
         case verdict:
             collect = e.Collect(round_, transcript, withdraw_prompt=verdict is Next.RESUME)
-            return s.Collecting(round_, transcript), [collect]
+            may_wait = verdict is Next.CONCLUDE and transcript.end == TurnEnd("completed")
+            jobs_step = _deal_with_jobs(round_, transcript, event.stamp, context, may_wait=may_wait)
+            return jobs_step or (s.Collecting(round_, transcript), [collect])
 
 
 @on(e.Collected, s.Collecting, to=(s.Preparing, s.WaitingToCheck, s.Finalising))
@@ -119,10 +131,12 @@ def _collected(state: s.Collecting, event: e.Collected, context: RunContext) -> 
     if judge(transcript, stalled=True) is Next.RESUME:
         return _prompt_again_or_finalise(results.after_interruption(result, transcript, context.new_id()), diff)
     assert transcript.end
-    result = results.after_turn(result, transcript.end)
+    if event.directory_problem:
+        return _finalise(results.failed(result, "no-directory", event.directory_problem), diff)
+    result = results.after_turn(result, transcript.end, context.new_id())
     if result.outcome == "completed" and result.check:
         return s.WaitingToCheck(round_, result, diff), [e.WaitForDirectory()]
-    return _finalise(result, diff)
+    return _prompt_again_or_finalise(result, diff)
 
 
 @on(e.DshRefused, s.Working, s.Collecting, s.WindingDown, s.ConfirmingStop, to=(s.Finalising,))
@@ -130,6 +144,69 @@ def _refused_after_sending(state: s.State, event: e.DshRefused, context: RunCont
     if state.round.outcome != "running":
         return _finalise(state.round)
     return _finalise(results.failed(state.round, "outcome-unknown", f"DSH refused: {event.message}"))
+
+
+# Requests that nobody answers
+
+
+@on(e.NobodyAnswered, s.Working, to=(s.Answering,))
+def _nobody_answered(state: s.Working, event: e.NobodyAnswered, context: RunContext) -> Step:
+    need = event.need
+    questions = (": ".join(filter(None, (question.header, question.question))) for question in need.questions)
+    text = "\n".join(questions) or need.command or need.reason or need.tool_name
+    entry = UnansweredNeed(need_id=need.need_id, kind=need.kind, text=text, at=context.now)
+    earlier = (each for each in state.round.unanswered if each.need_id != need.need_id)  # a crash can repeat one
+    round_ = replace(state.round, unanswered=(*earlier, entry))
+    return s.Answering(round_), [e.Save(round_), e.AnswerNeed(need)]
+
+
+@on(e.NeedAnswered, s.Answering, to=(s.Working,))
+def _need_answered(state: s.Answering, event: e.NeedAnswered, context: RunContext) -> Step:
+    return _read_log(state.round, in_doubt=True)
+
+
+# Background jobs and schedules
+
+
+def _deal_with_jobs(
+    round_: Round, transcript: Transcript, stamp: Stamp, context: RunContext, *, may_wait: bool = False
+) -> Step | None:
+    """None if nothing is left to wait for or to end."""
+    if round_.cleaned_up_after == len(round_.prompts):
+        return None
+    wait_ms = context.settings.job_wait_minutes * 60_000
+    jobs = transcript.background_jobs if wait_ms or round_.outcome != "running" else ()
+    left_ms = min(transcript.ended_at + wait_ms - context.now, wait_ms)
+    if jobs and may_wait and left_ms > 0:
+        return s.WaitingForJobs(round_, transcript), [e.WaitForJobs(stamp, left_ms / 1000)]
+    return _clean_up(round_, jobs) if jobs or transcript.has_schedules else None
+
+
+def _clean_up(round_: Round, jobs: tuple[str, ...]) -> Step:
+    round_ = replace(round_, is_cleaning_up=bool(jobs), background_jobs=(*round_.background_jobs, *jobs))
+    return s.CleaningUp(round_), [e.Save(round_), e.CleanUp(round_)]
+
+
+@on(e.Woke, s.WaitingForJobs, to=(s.Working,))
+def _job_woke_the_session(state: s.WaitingForJobs, event: e.Woke, context: RunContext) -> Step:
+    return _read_log(state.round)
+
+
+@on(e.StayedIdle, s.WaitingForJobs, to=(s.CleaningUp,))
+@on(e.FinishRequested, s.WaitingForJobs, to=(s.CleaningUp,))
+def _waited_long_enough(state: s.WaitingForJobs, event: e.Event, context: RunContext) -> Step:
+    return _clean_up(state.round, state.transcript.background_jobs)
+
+
+@on(e.CleanedUp, s.CleaningUp, to=(s.Working, s.WindingDown))
+@on(e.DshRefused, s.CleaningUp, to=(s.Working, s.WindingDown))
+def _cleaned_up(state: s.CleaningUp, event: e.CleanedUp | e.DshRefused, context: RunContext) -> Step:
+    """If DSH refused, the jobs stay listed as running. Failing the todo would not end them."""
+    round_ = replace(state.round, is_cleaning_up=False, cleaned_up_after=len(state.round.prompts))
+    if isinstance(event, e.CleanedUp):
+        ended = round_.background_jobs if state.round.is_cleaning_up else round_.ended_jobs
+        round_ = replace(round_, ended_jobs=ended, cancelled_schedules=round_.cancelled_schedules + event.schedules)
+    return _read_log(round_, e.Save(round_))
 
 
 # The check
@@ -159,12 +236,12 @@ def _halted_before_sending(state: s.State, event: e.Stopped, context: RunContext
     return _finalise(results.stopped(state.round))
 
 
-@on(e.Stopped, s.Sending, s.Working, s.Collecting, to=(s.WindingDown,))
+@on(e.Stopped, s.Sending, s.Working, s.Answering, s.WaitingForJobs, s.Collecting, to=(s.WindingDown,))
 @on(e.TimeUp, s.Working, to=(s.WindingDown,))
 def _halted_at_work(state: s.State, event: e.Stopped | e.TimeUp, context: RunContext) -> Step:
     halted = _halt(state.round, event)
-    in_doubt = isinstance(state, s.Sending) or (isinstance(state, s.Working) and state.in_doubt)
-    return s.WindingDown(halted, in_doubt), [e.Save(halted), e.CancelAndReadLog(halted)]
+    in_doubt = isinstance(state, s.Sending | s.Answering) or (isinstance(state, s.Working) and state.in_doubt)
+    return _read_log(halted, e.Save(halted), in_doubt=in_doubt)
 
 
 @on(e.Stopped, s.WaitingToCheck, s.Checking, to=(s.Finalising,))
@@ -179,18 +256,19 @@ def _halt(round_: Round, event: e.Stopped | e.TimeUp) -> Round:
     return results.stopped(round_) if isinstance(event, e.Stopped) else results.out_of_time(round_)
 
 
-@on(e.LogRead, s.WindingDown, to=(s.ConfirmingStop,))
+@on(e.LogRead, s.WindingDown, to=(s.CleaningUp, s.ConfirmingStop))
 def _idle_after_cancel(state: s.WindingDown, event: e.LogRead, context: RunContext) -> Step:
     round_, transcript = state.round, event.transcript or Transcript()
     if transcript.prompt == "absent" and state.in_doubt:
         return s.WindingDown(round_), [e.CancelAndReadLog(round_, delay_seconds=SETTLE_SECONDS)]
     may_wake = judge(transcript, stalled=False) is Next.WAIT
-    return s.ConfirmingStop(round_, transcript), [e.ConfirmStop(round_, event.stamp, may_wake)]
+    confirming: Step = s.ConfirmingStop(round_, transcript), [e.ConfirmStop(round_, event.stamp, may_wake)]
+    return _deal_with_jobs(round_, transcript, event.stamp, context) or confirming
 
 
 @on(e.Woke, s.ConfirmingStop, to=(s.WindingDown,))
 def _woke(state: s.ConfirmingStop, event: e.Woke, context: RunContext) -> Step:
-    return s.WindingDown(state.round), [e.CancelAndReadLog(state.round)]
+    return _read_log(state.round)
 
 
 @on(e.StayedIdle, s.ConfirmingStop, to=(s.Collecting,))
@@ -203,4 +281,5 @@ def _stayed_idle(state: s.ConfirmingStop, event: e.StayedIdle, context: RunConte
 
 @on(e.Finalised, s.Finalising, to=(s.Ended,))
 def _finalised(state: s.Finalising, event: e.Finalised, context: RunContext) -> Step:
-    return s.Ended(event.round), [e.Save(event.round, state.diff, is_final=True)]
+    round_ = results.after_last_checkpoint(event.round)
+    return s.Ended(round_), [e.Save(round_, state.diff, is_final=True)]

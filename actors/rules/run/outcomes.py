@@ -7,55 +7,63 @@ from dsh_queue.actors.rules.model.ledger import Ledger
 from dsh_queue.actors.rules.model.lifecycle import advance
 from dsh_queue.actors.rules.record import Millis
 from dsh_queue.actors.rules.rounds import Round
-from dsh_queue.actors.rules.run import results
+from dsh_queue.actors.rules.run import errors, results
 from dsh_queue.actors.rules.run.effects import Save
 from dsh_queue.actors.rules.scheduling import provider
-from dsh_queue.actors.rules.settings import BoardState, PauseReason, QueueState
+from dsh_queue.actors.rules.settings import BoardState, Notice, PauseReason, QueueState
 from dsh_queue.actors.rules.todo import Todo
 
 
 def save_round(ledger: Ledger, key: str, save: Save, now: Millis) -> Change:
     """The todo leaves `running` as soon as its round has an outcome. The queue is free only after the final save."""
     round_, before, todo = save.round, ledger.runs[key], ledger.running_todo(save.round)
-    board = _board_after(ledger.board, round_, now, was_probing=before.probe)
+    board, change = ledger.board, Change()
+    if round_.at_work and not before.at_work:
+        board = provider.answered(board, round_, was_probe=before.probe)
     round_ = replace(round_, probe=before.probe and round_.is_probing)
-    change = Change(board=board if board != ledger.board else None)
     if todo is None:  # a late result changes neither the todo nor the reason why it was halted
         round_ = results.out_of_time(round_) if before.error_code == "time-limit" else results.stopped(round_)
     elif round_.outcome != "running":
-        todo, round_ = _conclude(todo, round_, now)
+        board, todo, round_ = provider.blame(board, todo, round_)
+        if round_.outcome == "provider":
+            others_wait = any(index.ready for index in ledger.indexes.values())
+            board = provider.refused(board, round_, now, was_probe=before.probe, others_wait=others_wait)
+        todo = _conclude(todo, round_, now)
         change = replace(change, todos=(todo,), queues=_pause(ledger, key, round_))
     elif round_.session_id != todo.session_id:
         change = replace(change, todos=(replace(todo, session_id=round_.session_id, feedback_answered=None),))
     exists = round_.todo_id in ledger.todos  # a stopped todo can be deleted while its session winds down
-    change = replace(change, diff=save.diff if exists else None)
+    board = _with_sandbox_notice(board, now) if round_.shell_refused else board
+    change = replace(change, board=board if board != ledger.board else None, diff=save.diff if exists else None)
     if not save.is_final:
         return replace(change, runs={key: round_})
     round_ = replace(round_, ended_at=now, waited_ms=max(now - round_.started_at - round_.worked_ms, 0))
     return replace(change, runs={key: None}, finished=round_ if exists else None)
 
 
-def _conclude(todo: Todo, round_: Round, now: Millis) -> tuple[Todo, Round]:
+def _conclude(todo: Todo, round_: Round, now: Millis) -> Todo:
     if round_.error_code == "time-limit":  # its session is still winding down, so its results are not known yet
-        return advance(todo, "fail", now, error=round_.error, error_code="time-limit"), round_
-    faults = todo.server_faults + 1 if round_.error_code in provider.FAULT_CODES else 0
-    if faults >= provider.FAULTS_BEFORE_FAILING:
-        error = f"The provider failed on it {faults} times in a row: {round_.error}"
-        round_ = replace(round_, outcome="failed", error=error, error_code="server-fault")
-    todo = replace(todo, server_faults=faults, message_sent_at=round_.sent_at)
-    if round_.new_session and not round_.sent_at:
+        return advance(todo, "fail", now, error=round_.error, error_code="time-limit")
+    is_held = round_.outcome == "provider"
+    if round_.new_session and not (round_.at_work if is_held else round_.sent_at):
         todo = replace(todo, session_id="")  # there is nothing in it to open or continue
+    else:
+        todo = replace(todo, message_sent_at=round_.sent_at, goal_is_active=round_.goal_is_active)
     if round_.outcome == "completed":
-        return replace(advance(todo, "complete", now), feedback_answered=round_.feedback_count), round_
-    if round_.outcome == "provider":
-        return advance(todo, "defer", now), round_
-    return advance(todo, "fail", now, error=round_.error, error_code=round_.error_code), round_
+        return replace(advance(todo, "complete", now), feedback_answered=round_.feedback_count)
+    if is_held:
+        todo = replace(todo, next_prompt="carry-on") if todo.session_id and round_.prompt_was_read else todo
+        return replace(advance(todo, "defer", now), repeats_round=not round_.at_work)
+    if errors.classify(round_.dsh_code, round_.error).needs_new_session:
+        todo = replace(todo, next_prompt="new-session")
+    return advance(todo, "fail", now, error=round_.error, error_code=round_.error_code)
 
 
-def _board_after(board: BoardState, round_: Round, now: Millis, *, was_probing: bool) -> BoardState:
-    if round_.outcome == "provider":
-        return provider.refused(board, round_.error_code, round_.error, now, was_probe=was_probing)
-    return replace(board, hold=None) if was_probing and round_.at_work else board
+def _with_sandbox_notice(board: BoardState, now: Millis) -> BoardState:
+    if any(notice.kind == "no-sandbox" for notice in board.notices):
+        return board
+    notice = Notice(id="no-sandbox", kind="no-sandbox", message=results.NO_SANDBOX, at=now)
+    return replace(board, notices=(*board.notices, notice))
 
 
 def _pause(ledger: Ledger, key: str, round_: Round) -> dict[str, QueueState]:

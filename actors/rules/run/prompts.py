@@ -8,6 +8,9 @@ Work on this one todo only, and leave the rest of the TODO board alone.
 Nobody is watching, so start at once and do not ask for confirmation.
 End with what you changed, how you checked it, and what is left, in the language the todo is written in."""
 
+CARRY_ON = "Carry on with what you were last asked, without redoing what is done."
+_RESUME_GOAL = "Your goal was switched off when that happened: resume it with update_goal."
+
 
 def session_title(todo: Todo) -> str:
     return f"TODO·{' '.join(todo.title.split())}"
@@ -15,6 +18,8 @@ def session_title(todo: Todo) -> str:
 
 def opening(todo: Todo, request_id: str, *, same_session: bool) -> Prompt:
     """A session that has finished the todo gets only the feedback it has not dealt with; any other gets everything."""
+    if same_session and todo.next_prompt == "carry-on":
+        return carry_on("The model's provider was unavailable for a while.", request_id, has_goal=todo.goal_is_active)
     answered = todo.feedback_answered
     if same_session and answered is not None and answered < len(todo.feedback):
         news = "\n\n".join(feedback.text for feedback in todo.feedback[answered:])
@@ -29,6 +34,11 @@ def opening(todo: Todo, request_id: str, *, same_session: bool) -> Prompt:
     if todo.session_id or todo.feedback or todo.message_sent_at:
         parts.append("This todo has been attempted before. See what is already done, and build on it.")
     return Prompt(request_id=request_id, kind="todo", text="\n\n".join(filter(None, [*parts, _GROUND_RULES])))
+
+
+def carry_on(what_happened: str, request_id: str, *, has_goal: bool) -> Prompt:
+    text = " ".join(filter(None, (CARRY_ON, what_happened, _RESUME_GOAL if has_goal else "")))
+    return Prompt(request_id=request_id, kind="continue", text=text)
 
 
 def after_interruption(request_id: str) -> Prompt:

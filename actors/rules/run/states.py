@@ -36,6 +36,25 @@ class Working(State):
 
     in_doubt: bool = False
     """DSH's answer was lost and the prompt may still arrive, so a log that lacks it proves nothing yet."""
+    send_error: str = ""
+    """The error with which DSH answered the prompt, although it may have taken it."""
+
+
+@dataclass(frozen=True)
+class Answering(State):
+    """A question or an approval has waited too long for the user, and is being answered."""
+
+
+@dataclass(frozen=True)
+class WaitingForJobs(State):
+    """The turn is over, but it left background jobs running. DSH wakes the model when one of them ends."""
+
+    transcript: Transcript
+
+
+@dataclass(frozen=True)
+class CleaningUp(State):
+    """Background jobs and schedules are being ended, so that nothing wakes the session after the round."""
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from dsh_queue.actors.rules.record import Millis
 from dsh_queue.actors.rules.run.effects import Effect, Event
 from dsh_queue.actors.rules.run.states import State
+from dsh_queue.actors.rules.settings import QueueSettings
 from dsh_queue.actors.rules.todo import Todo
 
 
@@ -15,6 +17,8 @@ class RunContext:
 
     todo: Todo | None
     """None once the todo has been stopped."""
+    settings: QueueSettings
+    now: Millis
     new_id: Callable[[], str]
 
 

@@ -14,7 +14,8 @@ from dsh_queue.actors.rules.rounds import Tokens
 @dataclass(frozen=True)
 class TurnEnd:
     kind: str
-    """`completed`, `cancelled`, `interrupted`, `error`, `blocked`, `max-tokens`, or one that DSH has added since."""
+    """`completed`, `cancelled`, `interrupted`, `error`, `blocked`, `max-tokens`, or one that DSH has added since.
+    `no-answer` is ours, for a completed turn whose last message is reasoning alone."""
     code: str = ""
     message: str = ""
 
@@ -28,6 +29,7 @@ class Transcript:
     sent_at: Millis = 0
     end: TurnEnd | None = None
     """How the latest turn ended; None while one is open."""
+    ended_at: Millis = 0
     more_to_come: bool = False
     """A subagent has not reported back, a goal is still active, or a message waits in the inbox."""
     answered: bool = False
@@ -36,6 +38,12 @@ class Transcript:
     changes: tuple[int, ...] = ()
     """DSH's handles for the diffs of the turns that changed files."""
     background_jobs: tuple[str, ...] = ()
+    """Those that are still running."""
+    has_schedules: bool = False
+    """The model has asked DSH to wake it later."""
+    shell_refused: bool = False
+    goal_is_active: bool | None = None
+    """None if the log says nothing of a goal."""
     goal_blocked: str | None = None
     """Why the session's goal is unmet; empty if it was met, and None if there is no news of one."""
 

@@ -24,8 +24,12 @@ TODOS_THAT_SHOW_A_HOLD = 50
 
 def next_todo(ledger: Ledger, key: str) -> Todo | None:
     """The first pending todo that is not parked, scheduled or waiting on `after`: those are passed over."""
-    ready = ledger.index(key).ready
-    return ledger.todos[ready[0][1]] if ready else None
+    ready, record = ledger.index(key).ready, ledger.board.provider
+    if not ready:
+        return None
+    if ready[0][1] == record.pass_over and len(ready) > 1:  # another todo probes, if possible one not yet refused
+        return ledger.todos[next((todo_id for _, todo_id in ready if todo_id not in record.refused), ready[1][1])]
+    return ledger.todos[ready[0][1]]
 
 
 def own_hold(todo: Todo, unmet: tuple[str, ...]) -> Hold | None:
@@ -83,10 +87,11 @@ def start(ledger: Ledger, context: RuleContext, key: str, directory: str, probe:
     defaults = ledger.queue(key).settings
     options = resolve(todo, defaults)
     # A session keeps its permission until another is set, so going back to the default needs a new session.
-    same_session = bool(todo.session_id and (options.permission or not todo.session_permission))
+    permission_fits = options.permission or not todo.session_permission
+    same_session = bool(todo.session_id and permission_fits and todo.next_prompt != "new-session")
     round_ = Round(
         todo_id=todo.id,
-        number=todo.attempts + 1,
+        number=todo.attempts if todo.repeats_round else todo.attempts + 1,
         workspace=todo.workspace,
         session_id=todo.session_id if same_session else f"session-{context.new_id()}",
         title=prompts.session_title(todo),
@@ -98,11 +103,16 @@ def start(ledger: Ledger, context: RuleContext, key: str, directory: str, probe:
         time_limit_ms=_minutes(defaults.time_limit_minutes),
         feedback_count=len(todo.feedback),
         probe=probe,
+        after_hold=todo.next_prompt == "carry-on",
+        goal_is_active=todo.goal_is_active and same_session,
         started_at=now,
     )
     running = replace(
         advance(todo, "start", now),
         attempts=round_.number,
+        next_prompt="usual",
+        repeats_round=False,
+        finish_requested=False,
         session_id=round_.session_id,
         session_permission=options.permission,
         feedback_answered=todo.feedback_answered if same_session else None,
