@@ -9,8 +9,12 @@ By default it obeys directives in the newest prompt, from left to right:
     @stream NAME             send the reply word by word, and its last word only after `release("NAME")`
     @say "Text"              end the turn with this JSON string
     @truncate                end the turn at the token cap
+    @fault cut 2             misbehave until told twice to carry on. `cut` ends the stream early, `malformed` sends
+                             tool arguments that are not JSON, `empty` sends nothing, `reasoning` gives no answer,
+                             `cap` hits the token cap, `reset` drops the connection, and a number is an HTTP status
 
-Without `@fail`, `@say` or `@truncate`, the turn ends with the last tool's result, or with "OK".
+Without `@fail`, `@say` or `@truncate`, the turn ends with the last tool's result, or with "OK". Told to carry on, it
+goes back to the prompt before.
 
 It runs on threads, outside any event loop, so that it outlives a service that is killed and restarted beside it.
 """
@@ -26,13 +30,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from http.server import BaseHTTPRequestHandler
+from itertools import takewhile
 from typing import Any, Self
 
 from dsh_queue.actors.rules.record import Json
+from dsh_queue.actors.rules.run.prompts import CARRY_ON
 
 DIRECTIVE = re.compile(
     r"@(?:sleep (?P<sleep>\d+(?:\.\d+)?)|hold (?P<hold>[\w-]+)|stream (?P<stream>[\w-]+)|fail (?P<fail>\d{3})"
-    r'|tool (?P<tool>\S+) (?=\{)|(?P<say>say) (?=")|(?P<truncate>truncate)\b)'
+    r'|tool (?P<tool>\S+) (?=\{)|(?P<say>say) (?=")|(?P<truncate>truncate)\b|fault (?P<fault>\w+) (?=\d))'
 )
 # DSH speaks in the user's role too. Its own remarks open with one of these.
 NOT_A_PROMPT = (
@@ -83,7 +89,12 @@ class Fail:
     status: int
 
 
-Answer = Say | UseTool | Fail
+@dataclass(frozen=True)
+class Misbehave:
+    how: str
+
+
+Answer = Say | UseTool | Fail | Misbehave
 
 
 class ScriptedModel(socketserver.ThreadingTCPServer):
@@ -132,7 +143,8 @@ class ScriptedModel(socketserver.ThreadingTCPServer):
 
     def _obey_directives(self, call: Call) -> Answer:
         tools_to_pass, pace = len(call.results), None
-        for kind, word, value in directives(call.text):
+        carried_on = len(list(takewhile(lambda prompt: prompt.startswith(CARRY_ON), reversed(call.prompts))))
+        for kind, word, value in directives(call.prompts[-1 - carried_on] if carried_on else call.text):
             if tools_to_pass:
                 tools_to_pass -= kind == "tool"
                 continue
@@ -149,7 +161,11 @@ class ScriptedModel(socketserver.ThreadingTCPServer):
                     return Fail(int(word))
                 case "say":
                     return Say(value, pace=pace)
-                case "truncate":
+                case "fault" if carried_on < value and word != "cap":
+                    return Fail(int(word)) if word.isdigit() else Misbehave(word)
+                case "fault" if carried_on >= value:
+                    pass
+                case "truncate" | "fault":
                     return Say("This reply stops in the mid", "max_tokens")
         return Say(f"Tool said: {call.results[-1]}" if call.results else "OK")
 
@@ -159,7 +175,7 @@ def directives(prompt: str) -> Iterator[tuple[str, str, Any]]:
     position = 0
     while found := DIRECTIVE.search(prompt, position):
         kind, value, position = str(found.lastgroup), None, found.end()
-        if kind in ("tool", "say"):
+        if kind in ("tool", "say", "fault"):
             value, position = json.JSONDecoder().raw_decode(prompt, position)
         yield kind, found[kind], value
 
@@ -184,7 +200,7 @@ def _read_call(request: Json) -> Call:
             images.append(block["source"]["data"])
         elif block["type"] == "text" and not block["text"].startswith(NOT_A_PROMPT):
             prompts.append(block["text"])
-            results.clear()
+            results = results if block["text"].startswith(CARRY_ON) else []
     return Call(
         text=prompts[-1] if prompts else "",
         results=results,
@@ -215,6 +231,21 @@ def _event_stream(answer: Say | UseTool) -> Iterator[str]:
     yield _event("content_block_stop", index=0)
     yield _event("message_delta", delta={"stop_reason": stop_reason}, usage=usage)
     yield _event("message_stop")
+
+
+def _bad_event_stream(how: str) -> list[str]:
+    start, block, delta, block_stop, *ending = _event_stream(UseTool("read", {}) if how == "malformed" else Say("Half"))
+    match how:
+        case "cut":
+            return [start, block, delta]
+        case "empty":
+            return [start, *ending]
+        case "malformed":
+            delta = _event("content_block_delta", index=0, delta={"type": "input_json_delta", "partial_json": '{"a": '})
+        case "reasoning":
+            block = _event("content_block_start", index=0, content_block={"type": "thinking", "thinking": ""})
+            delta = _event("content_block_delta", index=0, delta={"type": "thinking_delta", "thinking": "Let me see."})
+    return [start, block, delta, block_stop, *ending]
 
 
 def _deltas(answer: Say | UseTool) -> Iterator[Json]:
@@ -249,8 +280,10 @@ class _Handler(BaseHTTPRequestHandler):
         if isinstance(answer, Fail):
             problem = {"type": "api_error", "message": f"scripted failure {answer.status}"}
             self._reply(answer.status, "application/json", [json.dumps({"type": "error", "error": problem})])
-        else:
+        elif not isinstance(answer, Misbehave):
             self._reply(200, "text/event-stream", _event_stream(answer))
+        elif answer.how != "reset":
+            self._reply(200, "text/event-stream", _bad_event_stream(answer.how))
 
     def _reply(self, status: int, content_type: str, pieces: Iterable[str]) -> None:
         """The body ends when the connection closes."""

@@ -8,9 +8,11 @@ from dataclasses import dataclass, field
 
 import trio
 
+from dsh_queue.actors.rules.run.prompts import CARRY_ON
 from dsh_queue.api.demo.scripted_model import directives
 
-ERROR_CODES = {400: "INVALID_REQUEST", 401: "AUTH", 402: "QUOTA", 429: "RATE_LIMIT", 500: "SERVER"}
+ERROR_CODES = {400: "INVALID_REQUEST", 401: "AUTH", 402: "QUOTA", 403: "AUTH", 429: "RATE_LIMIT", 500: "SERVER"}
+FAULT_CODES = {"cut": "STREAM_CLOSED", "malformed": "MALFORMED_RESPONSE"}
 
 
 class TurnOver(Exception):
@@ -41,10 +43,17 @@ class Agent:
     goal: dict | None = None
     armed: bool = False
     turn: trio.CancelScope | None = None
-    last_end: str = ""
+    last_worked_end: str = ""
+    """How the latest turn ended, among those in which the model ran."""
     at_work_since: float | None = None
     """The truth about the whole family, gaps included, which no event states. Kept on the session at the top."""
     cut_short: bool = False
+    jobs: dict = field(default_factory=dict)
+    """For each running job, the event that kills it."""
+    schedules: dict = field(default_factory=dict)
+    to_do: list = field(default_factory=list)
+    """The directives that the model has not got past."""
+    times_carried_on: int = 0
 
     @property
     def directory(self):
@@ -94,14 +103,16 @@ class Agent:
             self._end_turn({"kind": "interrupted"})
         self.loaded = self.running = self.armed = False
         self.turn = self.at_work_since = None
+        self.cut_short |= bool(self.jobs)
         self.children.clear()
+        self.jobs.clear()
 
     def _set_running(self, running):
         self.running = running
         self.host.emit("api-session/status", self.id, running)
 
     def _end_turn(self, reason):
-        self.last_end = reason["kind"]
+        self.last_worked_end = self.last_worked_end if reason["kind"] == "blocked" else reason["kind"]
         self.append("turn/end", reason=reason)
 
     async def _work(self):
@@ -141,16 +152,24 @@ class Agent:
         return {"kind": "aborted", "reason": {"kind": "user"}}
 
     async def _obey(self, text):
-        reply, changed = "OK", []
+        reply, changed, carries_on = "OK", [], text.startswith(CARRY_ON)
+        self.times_carried_on = self.times_carried_on + 1 if carries_on else 0
+        self.to_do = self.to_do if carries_on else list(directives(text))
         await self.host.pause()
         self._fail_with(self.host.outage)
-        for kind, word, value in directives(text):
+        while self.to_do:
+            kind, word, value = self.to_do[0]
             if kind == "sleep":
                 await trio.sleep(float(word))
             elif kind == "fail":
                 self._fail_with(int(word))
             elif kind == "truncate":
                 raise TurnOver("max-tokens")
+            elif kind == "fault" and self.times_carried_on < value:
+                if word in FAULT_CODES:
+                    raise TurnOver("error", error={"code": FAULT_CODES[word], "message": word})
+                self._answer({"type": "reasoning", "text": "Hmm"})
+                return
             elif kind == "say":
                 reply = value
             elif kind == "tool":
@@ -159,6 +178,7 @@ class Agent:
                 self.append("tool/call", callId=call_id, name=word, arguments=json.dumps(value))
                 self.append("tool/result", text=await self._use(word, value, call_id, changed))
                 await self.host.pause()
+            del self.to_do[0]
         self._fail_with(self.host.outage)
         self._answer({"type": "text", "text": reply})
         if changed:
@@ -167,7 +187,10 @@ class Agent:
 
     def _fail_with(self, status):
         if status:
-            raise TurnOver("error", error={"code": ERROR_CODES[status], "message": f"scripted failure {status}"})
+            raise TurnOver(
+                "error",
+                error={"code": ERROR_CODES.get(status, f"HTTP_{status}"), "message": f"scripted failure {status}"},
+            )
 
     def _answer(self, block):
         self.append("assistant/message", message={"content": [block]}, usage={"inputTokens": 100, "outputTokens": 10})
@@ -197,7 +220,26 @@ class Agent:
             await host.ask(self, "approval/request", {"toolName": name, "callId": call_id, "reason": "escalate"})
         elif arguments.get("run_in_background"):
             self.append("job/registered", jobId=call_id, label=arguments["command"])
+            self.jobs[call_id] = trio.Event()
+            host.spawn(lambda: self._run_job(call_id, arguments["command"]))
+        elif name == "schedule_create":
+            self.schedules[call_id] = arguments["title"]
+            host.spawn(lambda: self._wake_later(call_id, arguments))
         return "done"
+
+    async def _run_job(self, job_id, command):
+        """`sleep N` ends by itself, and any other command runs until it is killed."""
+        with trio.move_on_after(float(command.split()[1]) if command.startswith("sleep ") else float("inf")) as ended:
+            await self.jobs[job_id].wait()
+            await self.host.gap()
+        del self.jobs[job_id]
+        self.append("job/settled", jobId=job_id, cause="producer" if ended.cancelled_caught else "kill")
+        self.deliver(message("A background job finished.", kind="tool-jobs"))
+
+    async def _wake_later(self, schedule_id, arguments):
+        await trio.sleep(arguments["after_seconds"])
+        if self.schedules.pop(schedule_id, None):
+            self.deliver(message(arguments["prompt"], kind="schedule"))
 
     def _set_goal(self, goal):
         self.goal = goal

@@ -10,6 +10,8 @@ from dsh_queue.actors.dsh.transport import Refused
 from tests.simulation.agent import Agent, message
 
 PAGE_EVENTS = 12
+PERMISSIONS = ("read-only", "workspace-write", "danger-full-access")
+PRESETS = ("standard", "minimal")
 
 
 class Peer:
@@ -27,7 +29,7 @@ class Peer:
             return
         topic, request = frame["endpoint"], frame["payload"]["args"].get("request")
         if request:
-            topic = (topic, request["address"]["sessionId"])
+            topic = (topic, request.get("address", request)["sessionId"])
         self.topics[stream_id] = topic
         self.host.listeners[topic][self, stream_id] = None
         for item in self.host.first_items(topic):
@@ -163,6 +165,8 @@ class SimulatedDsh:
             return [{"type": "baseline", "value": {"items": items, "archivedSessionIds": list(self.archived)}}]
         if topic[0] == "session/follow" and topic[1] in self.agents:
             return [{"type": "snapshot", "records": [{"event": event} for event in self.agents[topic[1]].log[-4:]]}]
+        if topic[0] == "job/list":
+            return [{"jobs": [{"id": job_id} for job_id in self._agent(topic[1]).jobs]}]
         return []
 
     def call(self, endpoint, args):
@@ -196,11 +200,38 @@ class SimulatedDsh:
             self.broadcast("workspace/follow", {"type": "upsert", "workspace": workspace})
         return {"workspace": workspace}
 
-    def _workspace_archiveSession(self, sessionId):
+    def _workspace_archiveSession(self, sessionId, stopActivity=False):
+        agent = self._agent(sessionId)
+        if not stopActivity and (agent.running or agent.jobs or agent.schedules):
+            raise Refused("workspace/session-active", "the session is active")
         self.archive(sessionId)
+        agent.schedules.clear()
+        for each in (agent, *sorted(agent.children, key=lambda child: child.id)):
+            each.cancel()
+        for kill in agent.jobs.values():
+            kill.set()
+
+    def _workspace_unarchiveSession(self, sessionId):
+        self.archived = [each for each in self.archived if each != sessionId]
+        self.broadcast("workspace/follow", {"type": "archived", "archivedSessionIds": list(self.archived)})
+
+    def _schedule_list(self, sessionId):
+        return [{"id": each, "title": title} for each, title in self._agent(sessionId).schedules.items()]
+
+    def _schedule_delete(self, sessionId, id):
+        self._agent(sessionId).schedules.pop(id, None)
+
+    def _session_modelCatalog(self):
+        return {"default": {"provider": "deepseek-official", "model": "deepseek-flash"}, "groups": []}
+
+    def _permissionPresets_catalog(self):
+        return {"options": [{"value": each} for each in PERMISSIONS]}
+
+    def _agentPresets_list(self):
+        return {"presets": [{"id": each} for each in PRESETS]}
 
     def _session_create(self, sessionId, workspaceId, agentPreset="standard"):
-        if agentPreset not in ("standard", "minimal"):
+        if agentPreset not in PRESETS:
             raise Refused("agent-preset/not-found", f"Unknown agent preset: {agentPreset}")
         if sessionId in self.agents and self.agents[sessionId].log:
             sessionId = self.new_id()
@@ -242,7 +273,7 @@ class SimulatedDsh:
         return {"activation": "armed" if self._agent(agentId).armed else "disarmed"}
 
     def _commands_execute(self, agentId, line, submittedAttachments):
-        is_known = line.split()[1] in ("read-only", "workspace-write", "danger-full-access")
+        is_known = line.split()[1] in PERMISSIONS
         return {"result": {"kind": "success" if is_known else "error", "text": line}}
 
     def _events_result(self, clientId, eventId, outcome):

@@ -24,6 +24,7 @@ class Referee:
         self._openings = {}
         self._read = set()
         self._stopped = set()
+        self._refused = set()
         database = stage.machine.database
         commit = database.commit
 
@@ -75,6 +76,15 @@ class Referee:
                 self._stopped.add((todo.id, todo.attempts))
         if change.finished:
             self.seen[f"round {change.finished.outcome}"] += 1
+            self._round_ended(change.finished)
+
+    def _round_ended(self, round_):
+        if round_.outcome == "provider":
+            self._refused.add(round_.todo_id)
+        self.seen.update(["jobs ended"] * bool(round_.ended_jobs) + ["nobody answered"] * bool(round_.unanswered))
+        agent = self._dsh.agents.get(round_.session_id)
+        if agent and round_.error_code not in ("internal", "outcome-unknown"):
+            self.require(not agent.jobs and not agent.schedules, 2, f"{agent.id} can wake after its round has ended")
 
     def _started(self, before, todo):
         def may_start(other):
@@ -85,7 +95,8 @@ class Referee:
         key, now, board = todo.queue_key, self._machine.now(), before.board
         queue = [other for other in before.todos.values() if other.queue_key == key]
         first = min(filter(may_start, queue), key=lambda other: (other.position, other.id), default=None)
-        self.require(first and first.id == todo.id, 1, f"{todo.id} started out of turn")
+        probes_for_first = board.hold and first and first.id in self._refused and may_start(before.todos[todo.id])
+        self.require(probes_for_first or (first and first.id == todo.id), 1, f"{todo.id} started out of turn")
         self.require(key not in before.runs, 1, f"{key} has two runs")
         self.require(todo.not_before <= now, 1, f"{todo.id} started early")
         self.require(not board.paused and not before.queue(key).pause_reason, 1, f"{todo.id} started while paused")
@@ -102,7 +113,9 @@ class Referee:
 
     def _reached_review(self, todo, round_):
         agent = self._dsh.agents.get(todo.session_id)
-        self.require(agent and agent.last_end == "completed", 5, f"{todo.id} is in review without a completed turn")
+        self.require(
+            agent and agent.last_worked_end == "completed", 5, f"{todo.id} is in review without a completed turn"
+        )
         self.require(agent and agent.at_work_since is None, 5, f"{todo.id} is in review while its session works")
         self.require(agent and not agent.cut_short, 5, f"{todo.id} is in review though DSH died under it")
         self.require(not round_.check or round_.checks[-1].exit_code == 0, 5, f"{todo.id} did not pass its check")
@@ -116,7 +129,7 @@ class Referee:
             run, prompt = saved[0]
             self.seen[f"prompt {prompt.kind}"] += 1
             if prompt.kind in ("todo", "feedback"):
-                self._openings[request_id] = (run.todo_id, run.number)
+                self._openings[request_id] = (run.todo_id, run.number, run.started_at)
         self._require_free(agent.cwd, agent.id, own={agent.id})
 
     def _model_reads(self, agent, item):

@@ -113,7 +113,10 @@ class Desk:
     def end(self, key=A, kind="completed", code=""):
         """End the queue's turn as DSH's log would tell it."""
         round_ = replace(self.ledger.runs[key], sent_at=self.context.clock, at_work=kind != "error")
-        self.report(key, after_turn(round_, TurnEnd(kind, code, "what DSH said")))
+        round_ = replace(round_, outcome="running", prompt_was_read=True)
+        while round_.outcome == "running":  # each prompt to continue ends in the same way
+            round_ = after_turn(round_, TurnEnd(kind, code, "what DSH said"), self.context.new_id())
+        self.report(key, round_, is_final=True)
 
     def report(self, key, round_, diff=None, *, is_final=None):
         save = Save(round_, diff, round_.outcome != "running" if is_final is None else is_final)

@@ -18,13 +18,16 @@ EVENTS = {
     "fail":      (NO,        "failed",  NO,         NO,         NO),
     "stop":      (NO,        "failed",  NO,         NO,         NO),
     "accept":    (NO,        NO,        "accepted", NO,         NO),
-    "send back": (NO,        NO,        "pending",  NO,         NO),
+    "accept anyway": (NO,    NO,        "accepted", NO,         "accepted"),
+    "send back": (NO,        NO,        "pending",  NO,         "pending"),
     "re-queue":  ("pending", NO,        "pending",  "pending",  "pending"),
     "relocate":  ("pending", NO,        "pending",  "accepted", "pending"),
 }
 COMMANDS = [
     ("accept",   {},                    (NO,        NO,        "accepted", NO,         NO)),
-    ("sendBack", {"suggestion": "x"},   (NO,        NO,        "pending",  NO,         NO)),
+    ("accept",   {"anyway": True},      (NO,        NO,        "accepted", NO,         "accepted")),
+    ("finish",   {},                    (NO,        "running", NO,         NO,         NO)),
+    ("sendBack", {"suggestion": "x"},   (NO,        NO,        "pending",  NO,         "pending")),
     ("run",      {},                    ("pending", NO,        "pending",  "pending",  "pending")),
     ("stop",     {},                    (NO,        "failed",  NO,         NO,         NO)),
     ("remove",   {},                    ("gone",    NO,        "gone",     "gone",     "gone")),

@@ -6,6 +6,7 @@ from random import Random
 
 import pytest
 
+from dsh_queue.actors.rules.live import Need
 from dsh_queue.actors.rules.rounds import CheckResult, Diff, Prompt, Round
 from dsh_queue.actors.rules.run import effects as e
 from dsh_queue.actors.rules.run import machine
@@ -13,8 +14,11 @@ from dsh_queue.actors.rules.run import states as s
 from dsh_queue.actors.rules.run.table import RunContext
 from dsh_queue.actors.rules.run.transcript import Transcript, TurnEnd
 from dsh_queue.actors.rules.scheduling.leases import Stamp
+from dsh_queue.actors.rules.settings import QueueSettings
 from dsh_queue.actors.rules.todo import Todo
 
+SETTINGS = QueueSettings()
+NEED = Need(need_id="need", kind="approval", session_id="session", command="rm -r build")
 STAMP = Stamp(1, 0)
 TODO = Todo(id="todo", title="Task", workspace="/a")
 ROUND = Round(
@@ -26,6 +30,7 @@ ROUND = Round(
     check="make",
 )
 ENDS = [TurnEnd("completed")] * 4 + [TurnEnd("interrupted"), TurnEnd("cancelled"), TurnEnd("error", "QUOTA"), None]
+ENDS += [TurnEnd("error", "STREAM_CLOSED"), TurnEnd("no-answer")]
 
 
 class Game:
@@ -54,7 +59,7 @@ class Game:
 
     def _feed(self, event):
         self.rows_used.add((type(self.state), type(event)))
-        context = RunContext(None if self.is_stopped else TODO, lambda: f"id-{next(self._ids)}")
+        context = RunContext(None if self.is_stopped else TODO, SETTINGS, 0, lambda: f"id-{next(self._ids)}")
         self._apply(machine.step(self.state, event, context))
 
     def _apply(self, step):
@@ -78,7 +83,9 @@ class Game:
     def _outside_event(self):
         if self.state.round.outcome != "running":
             return e.Event()
-        event = self.random.choice((e.Stopped(), e.TimeUp(), e.Progressed(True, 5), e.Progressed(True, 5)))
+        event = self.random.choice(
+            (e.Stopped(), e.TimeUp(), e.Progressed(True, 5), e.FinishRequested(), e.NobodyAnswered(NEED))
+        )
         self.is_stopped |= event == e.Stopped()
         return event
 
@@ -96,6 +103,12 @@ class Game:
                 return choose([self._read_log(action)] * 20 + [refused])
             case e.ConfirmStop():
                 return choose([e.Woke(), e.StayedIdle(), e.StayedIdle(), refused])
+            case e.WaitForJobs():
+                return choose((e.Woke(), e.StayedIdle()))
+            case e.CleanUp():
+                return choose((e.CleanedUp(()), refused))
+            case e.AnswerNeed():
+                return e.NeedAnswered()
             case e.Collect():
                 return choose([e.Collected(Diff())] * 10 + [refused])
             case e.RunCheck():
@@ -107,9 +120,9 @@ class Game:
     def _after_sending(self):
         if self.on_its_way and self.random.random() < 0.2:
             self.on_its_way = None
-            return self.random.choice((e.NotSent(), e.DshRefused("no")))
+            return e.DshRefused("no")
         if self.random.random() < 0.5:
-            return e.Sent(STAMP, in_doubt=True)
+            return e.Sent(STAMP, in_doubt=True, error=self.random.choice(("", "HTTP 500")))
         self._arrive()
         return e.Sent(STAMP)
 
@@ -121,12 +134,14 @@ class Game:
         if action.round.prompts[-1].request_id not in self.arrived:
             return e.LogRead(choose((None, Transcript())), STAMP)
         transcript = Transcript(choose(("queued", "taken", "read", "read", "read")), end=choose(ENDS))
+        transcript = replace(transcript, background_jobs=choose(((), ("serve",))))
         return e.LogRead(transcript, STAMP, stalled=choose((False, True)))
 
 
 def test_no_order_of_events_sends_a_prompt_twice_and_every_round_ends():
     games = [Game(seed).play() for seed in range(3000)]
     assert all(game.saved.outcome != "running" for game in games)
+    assert not any(game.saved.is_cleaning_up for game in games), "a session was left archived"
     assert machine.TABLE.rows.keys() - set().union(*(game.rows_used for game in games)) == set()
 
 
@@ -139,9 +154,9 @@ def test_the_property_fails_for_a_machine_that_does_not_wait_for_a_lost_prompt(m
 
 def test_an_event_that_a_state_does_not_take_changes_nothing():
     state = s.Finalising(ROUND)
-    assert machine.step(state, e.Stopped(), RunContext(TODO, str)) == (state, [])
+    assert machine.step(state, e.Stopped(), RunContext(TODO, SETTINGS, 0, str)) == (state, [])
 
 
 def test_a_stop_before_the_prompt_is_sent_cancels_nothing_in_the_session():
-    state, effects = machine.step(s.WaitingToSend(ROUND, 1), e.Stopped(), RunContext(None, str))
+    state, effects = machine.step(s.WaitingToSend(ROUND, 1), e.Stopped(), RunContext(None, SETTINGS, 0, str))
     assert (state.round.outcome, effects) == ("stopped", [e.Finalise(state.round)])
