@@ -45,6 +45,7 @@ class Link(Actor[AddressGiven]):
     ) -> None:
         super().__init__("link")
         self._dsh, self._store, self._occupancy, self._feed, self._now = dsh, store, to_occupancy, to_feed, now
+        self.is_embedded = False
         self._status = DshStatus()
         self._connection: trio.CancelScope | None = None
         self._url = ""
@@ -116,5 +117,5 @@ class Link(Actor[AddressGiven]):
         await self._publish(DshStatus(url=self._dsh.transport.public_url, error=error))
 
     async def _publish(self, status: DshStatus) -> None:
-        self._status = status
+        self._status = status = replace(status, embedded=self.is_embedded)
         await self._feed.send(status)

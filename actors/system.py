@@ -102,6 +102,12 @@ class System:
         self._dsh.transport.point_at(launch_url, public_url)
         self.link.mailbox.signal(AddressGiven())
 
+    def change_dsh(self, link_file: Path, *, is_embedded: bool) -> None:
+        """Leave the present DSH. The next address that is attached is saved in `link_file`."""
+        self._dsh.transport.use_link_file(link_file)
+        self.link.is_embedded = is_embedded
+        self.link.mailbox.signal(AddressGiven())
+
     async def execute(self, command: Command) -> Json:
         """Returns once the change is on disk. Raises `Refusal`."""
         return await self.board.submit(command)

@@ -21,9 +21,17 @@ class ServiceAddress(NamedTuple):
     token: str
 
 
+def dsh_home(given: Path | None = None) -> Path:
+    return Path(given or os.environ.get("DSH_HOME", "").strip() or "~/.dsh").expanduser()
+
+
+def own_dsh_home() -> Path | None:
+    """Where the user's own DSH keeps its files, if they have ever started one."""
+    return dsh_home() if (dsh_home() / "profiles").is_dir() else None
+
+
 def resolve_home(given: Path | None) -> Path:
-    dsh_home = Path(os.environ.get("DSH_HOME") or "~/.dsh")
-    return Path(given or os.environ.get("DSH_QUEUE_HOME") or dsh_home / "todo-queue").expanduser().resolve()
+    return Path(given or os.environ.get("DSH_QUEUE_HOME") or dsh_home() / "todo-queue").expanduser().resolve()
 
 
 def find_service(home: Path) -> ServiceAddress | None:

@@ -1,8 +1,8 @@
 """The DSH that this service runs for a user who has none of their own.
 
 It is started in a session of its own, with its output in a file, so that it works on if this service is killed. The
-next service finds it by its command line. There is no pid file that could be late, or stale: a second DSH on the same
-home would not see the first one's sessions.
+next service finds it by its command line. A pid file could be written too late or be out of date, and we would
+then start a second DSH on the same home, which would not see the first one's sessions.
 """
 
 import logging
@@ -18,6 +18,7 @@ import psutil
 import trio
 
 from dsh_queue.actors.dsh import launch
+from dsh_queue.actors.host.platform import DETACHED, is_alive
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +27,7 @@ STEADY_SECONDS = 60
 """A DSH that lived this long was not crashing at start, so the back-off begins again."""
 START_SECONDS = 120
 STOP_SECONDS = 1.0
-# A DSH left by a killed service is not our child, so it cannot be waited for, only looked at.
+# A DSH left by a killed service is not our child, so we cannot wait for its exit and have to poll.
 HEARTBEAT_SECONDS = 1.0
 
 
@@ -63,7 +64,7 @@ class EmbeddedDsh:
         self.launch_url = ""
         with trio.CancelScope(shield=True), suppress(psutil.NoSuchProcess):
             process, self._process = self._process or await self._find(), None
-            if process and _is_alive(process):
+            if process and is_alive(process):
                 process.terminate()
                 with trio.move_on_after(STOP_SECONDS):
                     await _wait_for_end(process, 0.02)
@@ -72,12 +73,12 @@ class EmbeddedDsh:
     async def _run_once(self, bridge_patch: Path, on_ready: Callable[[str], None]) -> str:
         process = self._process = await self._find() or self._spawn(bridge_patch)
         with trio.move_on_after(START_SECONDS):
-            while _is_alive(process) and not (url := launch.launch_url_in(self._read_output())):
+            while is_alive(process) and not (url := launch.launch_url_in(self._read_output())):
                 await trio.sleep(0.05)
-        if not (_is_alive(process) and url):
+        if not (is_alive(process) and url):
             return f"did not start (its output is in {self._output}): {self._read_output()[-500:].strip()}"
         self.launch_url = url
-        with suppress(OSError):  # a full disk costs only the stable port
+        with suppress(OSError):  # on a full disk, the next start may get another port
             self._port_file.write_text(str(urlsplit(url).port))
         log.info("the embedded DSH is up, as process %d", process.pid)
         on_ready(url)
@@ -101,7 +102,7 @@ class EmbeddedDsh:
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
-                start_new_session=True,
+                **DETACHED,
             )
 
     def _free_port(self) -> int:
@@ -128,15 +129,6 @@ def _process_with_patch(patch: Path) -> psutil.Process | None:
     return min(found, key=lambda process: process.info["create_time"], default=None)
 
 
-def _is_alive(process: psutil.Process) -> bool:
-    if isinstance(process, psutil.Popen):
-        return process.poll() is None
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
-
-
 async def _wait_for_end(process: psutil.Process, interval: float) -> None:
-    while _is_alive(process):
+    while is_alive(process):
         await trio.sleep(interval)

@@ -71,6 +71,10 @@ class HttpTransport:
         public = _without_secrets(_web_address(public_url)) if public_url else ""
         self._link, self._token = SavedLink(url=url, public_url=public, cookie=cookie), address.params.get("token", "")
 
+    def use_link_file(self, link_file: Path) -> None:
+        """Forget the present DSH. The link to the next one is kept in this file, which may hold one already."""
+        self._file, self._link, self._token = link_file, _read_link(link_file), ""
+
     @asynccontextmanager
     async def connect(self) -> AsyncIterator[Socket]:
         await self._log_in()

@@ -1,6 +1,7 @@
 """The narrow protocol between the scheduler and one DSH host. The simulation stands in at this line."""
 
 from contextlib import AbstractAsyncContextManager
+from pathlib import Path
 from typing import Any, Protocol
 
 from dsh_queue.actors.rules.record import Json
@@ -37,6 +38,8 @@ class Transport(Protocol):
     def public_url(self) -> str: ...
 
     def point_at(self, launch_url: str, public_url: str = "") -> None: ...
+
+    def use_link_file(self, link_file: Path) -> None: ...
 
     def connect(self) -> AbstractAsyncContextManager[Socket]: ...
 

@@ -8,10 +8,28 @@ import sys
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import psutil
 
 _PR_SET_CHILD_SUBREAPER = 36
 _MARK = "DSH_QUEUE_CHECK"
 _ENDING_SECONDS = 5
+
+DETACHED: dict[str, Any] = {"start_new_session": True}
+"""Arguments for `Popen` with which the child is not ended by Ctrl-C in our terminal, or by its closing."""
+
+
+def is_alive(process: "psutil.Process") -> bool:
+    import psutil
+
+    if isinstance(process, psutil.Popen):
+        return process.poll() is None
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 def shell_command(command: str, name: str, environment: Mapping[str, str]) -> list[str]:

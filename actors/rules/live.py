@@ -113,6 +113,8 @@ class DshStatus:
     url: str = ""
     """Where a browser finds DSH. It holds no token."""
     error: str = ""
+    embedded: bool = False
+    """It is the DSH that this service runs, which shares no key or setting with the user's own."""
     has_key: bool | None = None
     """Whether DSH has a DeepSeek API key. None when it does not say, or its default model needs no such key."""
 

@@ -5,7 +5,7 @@ but runs no todos.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal
@@ -25,6 +25,7 @@ class Bridge:
 
     pid: int
     urls: tuple[str, ...]
+    is_embedded: bool = False
     saw_another_at: float = -math.inf
 
     def is_at(self, url: str) -> bool:
@@ -32,15 +33,23 @@ class Bridge:
 
 
 class Handover:
-    def __init__(self, *, dsh_is_given: bool) -> None:
+    def __init__(self, *, dsh_is_given: bool, on_heartbeat: Callable[[Bridge], None] = lambda _: None) -> None:
+        """With `dsh_is_given`, the service has chosen its DSH, and no other may take the link."""
+        self.on_heartbeat = on_heartbeat
+        self.visitors: set[Bridge] = set()
+        self.start_over(dsh_is_given=dsh_is_given)
+
+    def start_over(self, *, dsh_is_given: bool) -> None:
         self._dsh_is_given = dsh_is_given
         self.linked: Bridge | None = None
 
     @contextmanager
     def visit(self, bridge: Bridge) -> Iterator[None]:
+        self.visitors.add(bridge)
         try:
             yield
         finally:
+            self.visitors.remove(bridge)
             if self.linked is bridge:
                 self.linked = None
 
@@ -61,8 +70,12 @@ class Handover:
         if link.connected or self.linked is not None:
             bridge.saw_another_at = now
             return False
-        still_dialling = not link.error  # The service has just started, and may yet reach the DSH it had before.
-        return not self._dsh_is_given and not still_dialling and now - bridge.saw_another_at >= RESTART_SECONDS
+        if self._dsh_is_given or bridge.is_embedded:
+            return False
+        if not link.error:  # The service has just started, and may yet reach the DSH that it had before.
+            return False
+        # With no address on record there is no DSH to wait for, as when the last service ran the embedded one.
+        return not link.url or now - bridge.saw_another_at >= RESTART_SECONDS
 
 
 def _place(url: str) -> tuple[str | None, int | None]:

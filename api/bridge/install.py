@@ -1,11 +1,10 @@
 """Putting the plugin into a DSH profile, and taking it out again.
 
-The plugin's files are copied into the profile. DSH then boots whatever becomes of this Python package, and the panel
-can say that the service is gone.
+The plugin's files are copied into the profile. DSH then boots even if this Python package is moved or removed, and its
+panel can say that the service is gone.
 """
 
 import json
-import os
 import shutil
 import sys
 from collections.abc import Iterator
@@ -31,6 +30,8 @@ from dsh_queue.api.bridge.patch_file import (
     with_rows,
     without_rows,
 )
+from dsh_queue.api.home import LINK_FILE
+from dsh_queue.api.home import dsh_home as locate_dsh_home
 
 PLUGIN = "dsh-queue-bridge"
 """The plugin's package name, its folder, and the id of its row."""
@@ -38,6 +39,10 @@ ORIGINAL_PLUGIN = "dsh-todo-queue"
 PATCH_FILE = "cordis.patch.yml"
 INSTALLS_FILE = "installs.json"
 """In the home folder: the DSH profiles that the plugin was put into."""
+REPAIR_IS_GONE = (
+    "Warning: a repair for the DSH in DeepSeek's Python wheel was removed too. Without it, version 0.2.1rc2 of that "
+    f'wheel shows only "Failed to load plugins". If that is your DSH, start it with: --patch "{WHEEL_REPAIR}"'
+)
 
 
 def install(dsh_home: Path | None, home: Path) -> list[str]:
@@ -74,7 +79,14 @@ def uninstall(dsh_home: Path | None, home: Path) -> list[str]:
             _record(home, _installs(home) - {profile})
     if theirs == text:
         return [f"The TODO board is not installed in {profile}."]
-    return [f"Removed the TODO board from {profile}.", f"Your todos are still in {home}."]
+    if not is_installed(home):
+        (home / LINK_FILE).unlink(missing_ok=True)  # or the next start would wait for this DSH for ever
+    had_repair = any(_is_our_repair(row) for row in rows_of(text))
+    return [
+        f"Removed the TODO board from {profile}.",
+        f"Your todos are still in {home}.",
+        *[REPAIR_IS_GONE] * had_repair,
+    ]
 
 
 def is_installed(home: Path) -> bool:
@@ -91,8 +103,7 @@ def bridge_patch(home: Path) -> Path:
 
 
 def _web_profile(dsh_home: Path | None) -> Path:
-    root = Path(dsh_home or os.environ.get("DSH_HOME", "").strip() or "~/.dsh")
-    return root.expanduser().resolve() / "profiles" / "web"
+    return locate_dsh_home(dsh_home).resolve() / "profiles" / "web"
 
 
 def _plugin_row(config: Json) -> Json:
@@ -118,8 +129,12 @@ def _is_ours(row: Node) -> bool:
     return (
         [text_field(entry, "id") for entry in inserted_by(row)] == [PLUGIN]
         or text_field(row, "id") == PLUGIN  # What DSH's plugin page writes to switch the plugin off.
-        or text_field(row, "disabled").startswith(f"/* {PLUGIN} */")
+        or _is_our_repair(row)
     )
+
+
+def _is_our_repair(row: Node) -> bool:
+    return text_field(row, "disabled").startswith(f"/* {PLUGIN} */")
 
 
 def _without_our_rows(text: str) -> str:

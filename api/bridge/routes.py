@@ -32,13 +32,14 @@ class Hello(Input):
     """DSH's launch address, with its token."""
     public_url: f.WebAddress = ""
     pid: int
+    embedded: bool = False
+    """It is the DSH that a service started, and not the user's own."""
     was_guest: bool = False
     """The role that an earlier service gave it. That service may have gone only because the linked DSH did."""
 
 
 def _handover() -> Handover:
-    fresh = Handover(dsh_is_given=current_app.config.get("DSH_IS_GIVEN", False))
-    return cast(Handover, current_app.extensions.setdefault("handover", fresh))
+    return cast(Handover, current_app.extensions["handover"])
 
 
 @blueprint.get("/proof")
@@ -61,11 +62,12 @@ async def hello() -> Response:
 
 
 async def _heartbeats(system: System, handover: Handover, greeting: Hello) -> AsyncIterator[str]:
-    bridge = Bridge(greeting.pid, (greeting.url, greeting.public_url))
+    bridge = Bridge(greeting.pid, (greeting.url, greeting.public_url), is_embedded=greeting.embedded)
     if greeting.was_guest:
         bridge.saw_another_at = trio.current_time()
     with handover.visit(bridge):
         while True:
+            handover.on_heartbeat(bridge)
             link = (await system.summary()).dsh
             if handover.claim(bridge, link, trio.current_time()):
                 system.attach(greeting.url, public_url=greeting.public_url)

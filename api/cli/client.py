@@ -52,8 +52,8 @@ class Client:
         return address
 
     def not_running(self) -> Refusal:
-        start = self.command("serve")
-        return Refusal("offline", f"the service is not running on {self.home}\nStart it with: {start}")
+        how = f"Start it with: {self.command('serve')}\nOr in the background: {self.command('service start')}"
+        return Refusal("offline", f"the service is not running on {self.home}\n{how}")
 
     def command(self, words: str) -> str:
         """A command to suggest, which works on this home when it is pasted."""
@@ -131,6 +131,15 @@ class Client:
 
     def summary(self) -> Summary:
         return cast(Summary, view(self.get("v1/board")))
+
+    def process_status(self) -> Json:
+        """How the service was started, and which DSH it uses. Empty if it is too old a version to say."""
+        try:
+            return self.get("/service/status")
+        except Refusal as refusal:
+            if refusal.code != "not-found":
+                raise
+            return {}
 
     def queues(self, keys: Container[str] | None = None) -> dict[str, QueueView]:
         found = (queue for queue in self.get("v1/queues")["queues"] if keys is None or queue["key"] in keys)

@@ -6,6 +6,7 @@ function, or a `typer.Typer` for a command with subcommands. A module is importe
 
 COMMANDS: dict[str, tuple[str, str]] = {
     "serve": ("serve:serve", "Run the service. This is the default command."),
+    "service": ("service:service", "Run the service in the background, now or from every login on."),
     "add": ("add:add", "Queue a todo for the current directory."),
     "list": ("list:list_todos", "List the todos, and why each one waits."),
     "show": ("show:show", "Show a todo with the model's reply and the diff."),

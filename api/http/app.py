@@ -10,6 +10,7 @@ from quart_trio.wrappers import TrioRequest
 from werkzeug.routing import MapAdapter
 
 from dsh_queue.api.bridge import routes as bridge
+from dsh_queue.api.bridge.handover import Handover
 from dsh_queue.api.home import PREFIX
 from dsh_queue.api.http import openapi
 from dsh_queue.api.http.context import Context
@@ -53,11 +54,12 @@ class _App(QuartTrio):
         return self.url_map.bind("", url_scheme=request.scheme, default_method=request.method, path_info=request.path)
 
 
-def create_app(context: Context, *, guard: Guard, dsh_is_given: bool) -> QuartTrio:
+def create_app(context: Context, *, guard: Guard, handover: Handover | None = None) -> QuartTrio:
     app = _App(__name__, static_folder=None)
     app.extensions["dsh_queue"] = context
+    app.extensions["handover"] = handover or Handover(dsh_is_given=False)
     # Quart's time limit would cut a long reply short without a word. The server drops a reader that stalls instead.
-    app.config.update(TOKEN=guard.token, DSH_IS_GIVEN=dsh_is_given, RESPONSE_TIMEOUT=None, BODY_TIMEOUT=600)
+    app.config.update(TOKEN=guard.token, RESPONSE_TIMEOUT=None, BODY_TIMEOUT=600)
     app.url_map.merge_slashes = False  # merging redirects to an absolute address, which is wrong behind a proxy
 
     @app.before_request

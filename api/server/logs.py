@@ -1,4 +1,4 @@
-"""Where log lines go: warnings to the terminal, and the whole story to a file in the home folder."""
+"""Where log lines go: warnings to the terminal, and everything to a file in the home folder."""
 
 import logging
 import re
@@ -23,7 +23,7 @@ class _Formatter(logging.Formatter):
 
 def start_logging(home: Path) -> None:
     terminal = logging.StreamHandler()
-    # What is critical ends the service, which then says why in one line of its own.
+    # A critical error ends the service, which then prints its own one-line reason instead of the traceback.
     terminal.addFilter(lambda record: logging.WARNING <= record.levelno < logging.CRITICAL)
     file = RotatingFileHandler(home / LOG_FILE, maxBytes=5 * 2**20, backupCount=2, encoding="utf-8", delay=True)
     for handler in (terminal, file):

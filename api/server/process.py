@@ -28,7 +28,7 @@ def serve(options: ServeOptions) -> int:
     """Run the service until it is told to stop, and return the exit code."""
     if options.demo and options.dsh:
         return _fail("--demo runs a DSH of its own, so it cannot be used with --dsh", 2)
-    gc.freeze()  # what was imported lives for ever; walking it made each full collection stall the loop
+    gc.freeze()  # imported objects are never freed, and walking them would make each full collection stall the loop
     home = resolve_home(options.home)
     if options.for_bridge:
         _drop_incomplete_git_settings()
@@ -65,12 +65,17 @@ async def _until_stopped(service: Service) -> None:
             await anext(signals)
             _stop(service)
 
+        async def on_request() -> None:
+            await service.stop_requested.wait()
+            _stop(service)
+
         async def on_end_of_input() -> None:
             await trio.to_thread.run_sync(_read_to_end_of_input, abandon_on_cancel=True)
             _stop(service)
 
         async with trio.open_nursery() as nursery:
             nursery.start_soon(on_signal, name="wait for a signal")
+            nursery.start_soon(on_request, name="wait for `service stop`")
             if service.options.for_bridge:
                 nursery.start_soon(on_end_of_input, name="wait for DSH to end")
             await service.run()

@@ -11,6 +11,7 @@ from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Literal
 from urllib.parse import quote
 
 import trio
@@ -20,15 +21,16 @@ from dsh_queue.actors.dsh.embedded import EmbeddedDsh
 from dsh_queue.actors.host.files import write_atomically
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.system import System, open_system
-from dsh_queue.api.bridge.install import bridge_patch
 from dsh_queue.api.demo import Demo
-from dsh_queue.api.home import LINK_FILE, PREFIX, SERVICE_FILE, TOKEN_FILE
+from dsh_queue.api.home import PREFIX, SERVICE_FILE, TOKEN_FILE
 from dsh_queue.api.http.app import create_app
 from dsh_queue.api.http.context import Context
 from dsh_queue.api.http.guard import Guard
 from dsh_queue.api.http.routes.transfer import move_in
 from dsh_queue.api.http.server import listen, serve_http
-from dsh_queue.api.server.which_dsh import EMBEDDED, Source, choose_dsh, link_file
+from dsh_queue.api.server.awake import KeepAwake
+from dsh_queue.api.server.routes import service_routes
+from dsh_queue.api.server.which_dsh import EMBEDDED, DshProvider, Source, choose_dsh, link_file
 
 DEFAULT_PORT = 3090
 TOKEN_VARIABLE = "DSH_QUEUE_TOKEN"
@@ -49,11 +51,14 @@ class ServeOptions:
     demo: bool = False
     open_browser: bool = True
     for_bridge: bool = False
+    started_by: Literal["terminal", "background", "installed"] = "terminal"
+    """Only for `doctor` to report."""
 
 
 class Service:
     def __init__(self, home: Path, options: ServeOptions, demo: Demo | None) -> None:
         self.options = options
+        self.stop_requested = trio.Event()
         self.closing = trio.Event()
         self._home = home
         self._demo = demo
@@ -70,9 +75,9 @@ class Service:
             AsyncExitStack() as afterwards,
             open_system(self._home, link_file=link, default_directory=directory, demo=bool(self._demo)) as system,
         ):
-            # Only now is the home ours: a second service must not touch the first one's files, or its DSH.
+            # Only now do we hold the home's lock. A second service must not touch the first one's files or its DSH.
             with self._listen() as listener:
-                afterwards.push_async_callback(self._embedded.stop)  # after the actors, which would see it as a crash
+                afterwards.push_async_callback(self._embedded.stop)  # after the actors, or they would see a crash
                 await self._serve(system, listener)
 
     async def _serve(self, system: System, listener: socket.socket) -> None:
@@ -82,12 +87,22 @@ class Service:
         await move_in(system, self._home)
         if self._demo:
             await system.execute(self._demo.todos)
-        app = await trio.to_thread.run_sync(self._create_app, system, token)  # compiling the routes takes 100 ms
+        dsh = DshProvider(
+            system,
+            self._home,
+            self._source,
+            self._embedded,
+            is_fixed=bool(self.options.dsh or self._demo),
+            may_embed=not self.options.for_bridge,
+        )
+        awake = KeepAwake(system.ledger)
+        app = await trio.to_thread.run_sync(self._create_app, system, token, dsh, awake)  # which takes 100 ms
         url = _local_url(listener)
         write_atomically(self._home / SERVICE_FILE, json.dumps({"url": url, "pid": os.getpid()}).encode())
         try:
             async with trio.open_nursery() as nursery:
-                nursery.start_soon(self._provide_dsh, system, name="provide DSH")
+                nursery.start_soon(dsh.run, _say, name="provide DSH")
+                nursery.start_soon(awake.run, name="keep awake")
                 self._announce(f"{url}?token={quote(token, safe='')}", nursery)
                 await serve_http(app, listener, self.closing)
                 nursery.cancel_scope.cancel()
@@ -95,12 +110,15 @@ class Service:
             with suppress(OSError):
                 (self._home / SERVICE_FILE).unlink()
 
-    def _create_app(self, system: System, token: str) -> Quart:
-        return create_app(
+    def _create_app(self, system: System, token: str, dsh: DshProvider, awake: KeepAwake) -> Quart:
+        app = create_app(
             Context(system=system, embedded_login=lambda: self._embedded.launch_url, closing=self.closing),
             guard=Guard(token, self.options.trusted_hosts, listening_as=self.options.host),
-            dsh_is_given=self._source in (Source.GIVEN, Source.EMBEDDED),
+            handover=dsh.handover,
         )
+        started_by = "bridge" if self.options.for_bridge else self.options.started_by
+        app.register_blueprint(service_routes(started_by, dsh, awake, self.stop_requested.set))
+        return app
 
     def _listen(self) -> socket.socket:
         host, port = self.options.host, DEFAULT_PORT if self.options.port is None else self.options.port
@@ -125,18 +143,6 @@ class Service:
             write_atomically(file, token.encode())
         file.chmod(0o600)
         return token
-
-    async def _provide_dsh(self, system: System) -> None:
-        if self._source is not Source.EMBEDDED:
-            await self._embedded.stop()  # one left by a killed service would work on where this board cannot see it
-            return
-
-        def on_ready(launch_url: str) -> None:
-            system.attach(launch_url)
-            _say(f"DSH:   {launch_url}")
-
-        (self._home / LINK_FILE).unlink(missing_ok=True)  # `--dsh embedded` holds for later starts too
-        await self._embedded.keep_running(bridge_patch(self._home), on_ready)
 
     def _announce(self, login_url: str, nursery: trio.Nursery) -> None:
         if self._demo:

@@ -31,7 +31,7 @@ export function apply(ctx, { home, command, silentSeconds, longestRestartSeconds
     ctx.effect(() => {
       const unloaded = new AbortController();
       greeting(ctx)
-        .then((hello) => link.keep(hello, unloaded.signal))
+        .then((hello) => link.keep({ ...hello, embedded: !command }, unloaded.signal))
         .catch((error) => console.error(`${name}:`, error));
       return () => unloaded.abort();
     });

@@ -136,7 +136,8 @@ def warnings(summary: Summary) -> list[Text]:
     if not dsh.connected:
         found.append(f"DSH is not connected{f' ({dsh.error})' if dsh.error else ''}, so nothing starts.")
     elif dsh.has_key is False:
-        found.append("DSH has no API key. Add one in its settings.")
+        name = "The embedded DSH" if dsh.embedded else "DSH"
+        found.append(f"{name} has no API key. `dsh-queue doctor` says what to do.")
     if board.hold:
         found.append(f"The board is on hold until {clock(board.hold.retry_at)}: {board.hold.message}")
     if board.paused:

@@ -90,7 +90,7 @@ def test_a_finished_todo_reads_as_the_document_says(service, tmp_path):
 
 
 def test_the_document_lists_every_json_route_and_nothing_else(board):
-    app = create_app(Context(system=None), guard=Guard("", (), listening_as=""), dsh_is_given=False)
+    app = create_app(Context(system=None), guard=Guard("", (), listening_as=""))
     served = {
         (method.lower(), re.sub(r"<(?:[^>]*:)?(\w+)>", r"{\1}", rule.rule.removeprefix(PREFIX[:-1])))
         for rule in app.url_map.iter_rules()

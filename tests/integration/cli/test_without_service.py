@@ -59,7 +59,7 @@ def test_an_address_left_by_a_killed_service_is_no_service(cli):
 def test_doctor_finds_a_damaged_database_with_no_service(cli):
     (cli.home / "board.db").write_bytes(b"not a database" * 100)
     checks = {check["name"]: check for check in cli.json("doctor", exits=1)["checks"]}
-    assert checks["service"]["advice"] == "Start it with: dsh-queue serve"
+    assert checks["service"]["advice"].startswith("Start it with: dsh-queue serve")
     assert checks["database"]["verdict"] == "problem"
     assert "backup" in checks["database"]["advice"]
 
