@@ -1,3 +1,4 @@
+import { useState } from "preact/hooks";
 import { sessionId } from "../state/choices";
 import { useLoaded } from "../state/useLoaded";
 import { useSettled } from "../state/useSettled";
@@ -6,69 +7,45 @@ import { Sheet } from "../ui/Dialog";
 import { Actions, Problem, useSubmission } from "../ui/Form";
 import { Field, Select, TextArea } from "../ui/fields";
 import { post } from "../wire/http";
-import type { Input, Reply } from "../wire/types";
+import type { Input } from "../wire/types";
 import { t } from "../words";
-import { withoutFlags } from "../words/details";
-import { lastSegments, queueName } from "../words/format";
+import { queueName } from "../words/format";
 import { addList } from "./addList";
 import { DirectoryField } from "./DirectoryButton";
 import { closeForm } from "./FormSheet";
+import { PastePreview, tickedTodos } from "./PastePreview";
 import { kindOf, pasteDraft, showQueueOf } from "./todoDraft";
 
-const MOST_PREVIEWED = 100;
+type Format = NonNullable<Input<"previewList">["format"]>;
 
-type Parsed = Pick<Reply<"parseList">, "todos" | "remarks">;
-
-type Format = NonNullable<Input<"parseList">["format"]>;
-
-async function parse(text: string, format: string): Promise<Parsed & { text: string; chosen: string }> {
-  const input = { text, format: (format as Format) || null };
-  return { ...(text.trim() ? await post("parseList", input) : { todos: [], remarks: [] }), text, chosen: format };
-}
-
-function Preview({ todos, remarks }: Parsed) {
-  return (
-    <>
-      {todos.length > 0 && (
-        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard has to be able to reach it
-        <ol class="preview" aria-label={t().preview} tabIndex={0}>
-          {todos.slice(0, MOST_PREVIEWED).map(({ line, title, note, workspace, queue }) => (
-            <li key={line}>
-              <span class="option-label">{title}</span>
-              <span class="option-detail">{note.slice(0, 200)}</span>
-              {queue === "global" && <span class="tag">{t().globalQueue}</span>}
-              {workspace && <span class="tag">{lastSegments(workspace)}</span>}
-            </li>
-          ))}
-          {todos.length > MOST_PREVIEWED && <li class="hint">{t().andMore(todos.length - MOST_PREVIEWED)}</li>}
-        </ol>
-      )}
-      {remarks.length > 0 && <p class="hint prose">{remarks.slice(0, 5).map(withoutFlags).join("\n")}</p>}
-      {remarks.length > 5 && <p class="hint">{t().andMore(remarks.length - 5)}</p>}
-    </>
-  );
+async function preview(text: string, format: string, workspace: string) {
+  const input = { text, format: (format as Format) || null, workspace };
+  const { todos, remarks } = text.trim() ? await post("previewList", input) : { todos: [], remarks: [] };
+  return { rows: todos, remarks, text, format, workspace };
 }
 
 export function PasteForm({ queueKey }: { queueKey: string }) {
   const draft = pasteDraft(queueKey);
   const { format, workspace } = draft.value;
   const text = useSettled(draft.value.text);
-  const parsed = useLoaded(() => parse(text, format), [text, format]);
+  const parsed = useLoaded(() => preview(text, format, workspace), [text, format, workspace]);
+  const [unticked, setUnticked] = useState<ReadonlySet<string>>(new Set());
   const { error, run, onSubmit } = useSubmission();
-  const todos = parsed.error ? [] : (parsed.value?.todos ?? []);
+  const shown = parsed.error ? undefined : parsed.value;
+  const todos = tickedTodos(shown?.rows ?? [], unticked);
   // What is added is what was previewed.
-  const ready = todos.length > 0 && parsed.value?.text === draft.value.text && parsed.value.chosen === format;
+  const ready =
+    todos.length > 0 && shown?.text === draft.value.text && shown.format === format && shown.workspace === workspace;
 
   async function add(parked: boolean) {
     if (!ready) return;
     const list = todos.map((todo) => ({
-      title: todo.title,
-      note: todo.note,
+      ...todo,
       queue: todo.queue || kindOf(queueKey),
       workspace: todo.workspace || workspace,
       sessionId: sessionId.value,
     }));
-    const added = await addList(list, parked, [queueKey, draft.value]);
+    const added = await addList(list, parked, [queueKey, draft.value, [...unticked].sort()]);
     draft.clear();
     showQueueOf(added[0]);
     closeForm();
@@ -84,7 +61,7 @@ export function PasteForm({ queueKey }: { queueKey: string }) {
           placeholder={t().pasteHint}
           autofocus
         />
-        {!parsed.error && parsed.value && <Preview {...parsed.value} />}
+        {shown && <PastePreview rows={shown.rows} remarks={shown.remarks} unticked={unticked} onChange={setUnticked} />}
         <div class="field-row">
           <Field label={t().format}>
             <Select {...draft.bind("format")} options={Object.entries(t().formats)} />

@@ -8,6 +8,7 @@ import * as forms from "./areas/forms";
 import * as keyboard from "./areas/keyboard";
 import * as lanes from "./areas/lanes";
 import * as needs from "./areas/needs";
+import * as paste from "./areas/paste";
 import * as refusals from "./areas/refusals";
 import * as review from "./areas/review";
 import * as settings from "./areas/settings";
@@ -23,6 +24,7 @@ const AREAS = [
   keyboard,
   lanes,
   needs,
+  paste,
   refusals,
   review,
   settings,

@@ -1,23 +1,6 @@
 """Plans from the command line to the board, and on to the model."""
 
-import pytest
-
-from tests.integration.cli.driver import Cli
 from tests.integration.dsh.directives import unique
-from tests.support import Service
-
-
-@pytest.fixture(scope="module")
-def service(dsh, tmp_path_factory):
-    with Service(tmp_path_factory.mktemp("plans") / "home", dsh=dsh) as service:
-        service.wait_until_connected()
-        yield service
-
-
-@pytest.fixture
-def cli(service, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return Cli(service.home, service)
 
 
 def test_a_table_runs_in_the_order_of_its_dependencies_and_the_model_learns_the_source(cli, model, tmp_path):
@@ -51,16 +34,16 @@ def test_new_only_adds_what_the_plan_has_gained_and_a_plain_import_adds_everythi
     assert cli.json("import", "tasks.md", "--new-only", "-w", "other")["added"] == 2
 
 
-def test_an_import_that_is_sent_again_gets_the_same_reply(service, tmp_path):
+def test_an_import_that_is_sent_again_gets_the_same_reply(cli, tmp_path):
     query = {"workspace": str(tmp_path), "newOnly": "true", "requestId": unique("request")}
-    first, second = (service.http.post("v1/import", params=query, content="- One\n- Two").json() for _ in range(2))
+    first, second = (cli.service.http.post("v1/import", params=query, content="- One\n- Two").json() for _ in range(2))
     assert first == second and first["added"] == 2
 
 
-def test_a_batch_may_not_wait_for_itself_or_for_a_place_that_it_lacks(service, tmp_path):
+def test_a_batch_may_not_wait_for_itself_or_for_a_place_that_it_lacks(cli, tmp_path):
     def create(*places):
         todos = [{"title": "x", "workspace": str(tmp_path), "afterNew": [place]} for place in places]
-        return service.post("createMany", todos=todos)["code"]
+        return cli.service.post("createMany", todos=todos)["code"]
 
     assert (create(1, 0), create(0), create(1, 2), create(-1)) == ("cycle", "cycle", "invalid", "invalid")
 
