@@ -13,6 +13,7 @@ import trio
 
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.runtime.actor import first_cause
+from dsh_queue.actors.runtime.collector import keep_collections_short
 from dsh_queue.actors.storage.errors import CannotOpen
 from dsh_queue.api.demo import open_demo
 from dsh_queue.api.home import LOG_FILE, resolve_home
@@ -29,6 +30,7 @@ def serve(options: ServeOptions) -> int:
     if options.demo and options.dsh:
         return _fail("--demo runs a DSH of its own, so it cannot be used with --dsh", 2)
     gc.freeze()  # imported objects are never freed, and walking them would make each full collection stall the loop
+    keep_collections_short()
     home = resolve_home(options.home)
     if options.for_bridge:
         _drop_incomplete_git_settings()

@@ -75,7 +75,10 @@ def stalls(folder, quick):
 
     def upload(content, name):
         def send(service):
-            reply = service.http.post("v1/import", params={"name": name}, content=content(), timeout=600).json()
+            data = content()
+            chunks = (data[start : start + 2**20] for start in range(0, len(data), 2**20))
+            length = {"Content-Length": str(len(data))}
+            reply = service.http.post("v1/import", params={"name": name}, content=chunks, headers=length).json()
             return reply.get("added", reply.get("code"))
 
         return send
