@@ -1,6 +1,7 @@
 """From a file to the board. The file is read on a worker thread, then added by one command: all of it or nothing."""
 
 import hashlib
+import math
 import os
 import time
 from collections.abc import Callable, Container
@@ -73,8 +74,14 @@ async def _format_of(text: str, options: ImportOptions) -> Format:
 
 
 async def _read_plan(
-    system: System, text: str, kind: ListFormat, options: ImportOptions, locate: Callable[[str], str]
+    system: System,
+    text: str,
+    kind: ListFormat,
+    options: ImportOptions,
+    locate: Callable[[str], str],
+    before: float = math.inf,
 ) -> Plan:
+    """Repeats are looked for among the todos whose position is `before` the given one."""
     on_board = tuple((await system.snapshot()).todos)
     plan = options.path or ("" if options.name == "-" else options.name)
 
@@ -82,7 +89,10 @@ async def _read_plan(
         listing = formats.parse_list(
             text, kind, ReadOptions(plan=plan, with_checks=options.with_checks, tag=options.tag)
         )
-        ids, earlier = {todo.id for todo in on_board}, imported_before(on_board)
+        ids, earlier = (
+            {todo.id for todo in on_board},
+            imported_before(todo for todo in on_board if todo.position < before),
+        )
         for todo in listing.todos:
             if todo.workspace:
                 _directory_of(todo, locate)
@@ -107,13 +117,15 @@ async def _import_plan(system: System, text: str, kind: ListFormat, options: Imp
     else:
         reply = await system.execute(CreateMany(todos=todos, new_only=options.new_only, request_id=options.request_id))
         added = {row["importKey"]: row["id"] for row in reply["todos"]}
+        if options.request_id and reply["todos"]:
+            # A request that is sent again must not be told that it repeats the todos which it added the first time.
+            plan = await _read_plan(system, text, kind, options, locate, before=reply["todos"][0]["position"])
     shown = tuple(
         replace(
             _shown(todo, added[todo.import_key], "pending", planned.line),
             after_lines=tuple(plan.todos[place].line for place in planned.after_new),
             options=planned.options,
-            # A request that is sent again finds the todos that it added the first time.
-            repeat_of="" if planned.repeat_of == added[todo.import_key] else planned.repeat_of,
+            repeat_of=planned.repeat_of,
         )
         for todo, planned in zip(todos, plan.todos, strict=True)
         if todo.import_key in added
