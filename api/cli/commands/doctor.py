@@ -45,7 +45,7 @@ def _examine(client: Client) -> Iterator[Finding]:
     yield _bridge(client, summary, process)
     if summary:
         yield _key(client, summary)
-    yield _database(client)
+    yield _database(client, is_running=summary is not None)
     if summary:
         yield from _board(client, summary)
     yield from through_the_night(client, process)
@@ -98,8 +98,14 @@ def _key(client: Client, summary: Summary) -> Finding:
     return Finding("key", "ok", "DSH has one")
 
 
-def _database(client: Client) -> Finding:
+def _database(client: Client, *, is_running: bool) -> Finding:
     path = client.home / "board.db"
+    for file in (path, path.with_name("board.db-wal")):
+        if is_running and not file.exists():
+            advice = "Do not kill the service: it writes the board out again at the next change, or when it is stopped."
+            return Finding("database", "problem", f"{file} has been deleted while the service is using it", advice)
+    if not path.exists() and any(client.home.glob("backups/board-*.db")):
+        return Finding("database", "problem", f"{path} is missing", "The next start restores the newest good backup.")
     if not path.exists():
         return Finding("database", "note", f"there is no {path} yet", "The service makes it at its first start.")
     try:

@@ -114,6 +114,11 @@ def test_watch_outlives_a_restart_and_doctor_and_notices_explain_a_service_witho
         assert "  row 1: is not an object" in cli("notices", "--dismiss").stdout
         assert cli("notices").stdout == "There are no notices.\n"
 
+        (home / "board.db-wal").unlink()
+        assert re.search(r"problem +database +\S+-wal has\s+been\s+deleted", cli("doctor", exits=1).stdout)
+        cli.add("Puts it back", "-w", tmp_path)
+        assert re.search(r"ok +database", cli("doctor", exits=1).stdout)
+
 
 def test_doctor_passes_a_healthy_service_and_explains_a_refused_key(cli, model):
     verdicts = {check["name"]: check["verdict"] for check in cli.json("doctor")["checks"]}
