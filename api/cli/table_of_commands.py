@@ -22,6 +22,7 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "move": ("add:move", "Change a todo's place in its queue."),
     "rm": ("review:remove", "Delete todos, with their history."),
     "clear": ("queues:clear", "Delete the accepted todos."),
+    "schedule": ("schedule:schedule", "Queue a todo at set times."),
     "release": ("queues:release", "Let parked todos start."),
     "pause": ("queues:pause", "Start nothing more, on the board or in one queue."),
     "resume": ("queues:resume", "Undo a pause, and retry a provider hold now."),
