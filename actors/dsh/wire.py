@@ -99,6 +99,7 @@ class DefaultModel(Wire):
 
 
 class Values(Wire):
+    title: Text | None = None
     model_selection: ModelSelection | None = None
     subagent: Subagent | None = None
     working_directory: Text | None = None

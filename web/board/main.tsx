@@ -17,6 +17,7 @@ import "./styles/lanes.css";
 import "./styles/lists.css";
 import "./styles/facts.css";
 import "./styles/cards.css";
+import "./styles/queues.css";
 import "./styles/needs.css";
 import "./styles/review.css";
 import "./styles/diff.css";

@@ -11,6 +11,7 @@ import { MainAction, OpenSession, startSendBack, TodoMenu } from "./controls";
 import { draggedId, dropMark, startDrag } from "./drag";
 import { Needs } from "./Needs";
 import { Company, errorDetail, StatusLine } from "./StatusLine";
+import { UnknownOptions } from "./UnknownOptions";
 
 function Grip({ todo }: { todo: Todo }) {
   function onKeyDown(event: KeyboardEvent) {
@@ -106,6 +107,7 @@ export function Card({ todo, inLane }: { todo: Todo; inLane: boolean }) {
       <div class="card-extra">
         {error && <p class="card-error">{error.slice(0, 600)}</p>}
         <Company todo={todo} />
+        <UnknownOptions todo={todo} />
         <Needs todo={todo} />
         {writing && (
           <SendBackForm

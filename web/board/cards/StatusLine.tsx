@@ -1,11 +1,12 @@
 import { live, now } from "../state/live";
+import { nextWait } from "../state/waits";
 import { Caution } from "../ui/Caution";
 import type { Todo } from "../wire/types";
 import { lookUp, t } from "../words";
 import { duration, moment } from "../words/format";
 import { holdText } from "../words/holds";
 
-/** Waits that the user chose for one todo. It steps aside for those behind it, and there is nothing to worry about. */
+/** Waits that the user chose for one todo. The todos behind it go ahead, and the card shows no warning colour. */
 const PASSED_OVER = ["parked", "scheduled", "after"];
 
 const placesByQueue = new WeakMap<readonly Todo[], Map<string, number>>();
@@ -26,13 +27,12 @@ function Elapsed({ since }: { since: number }) {
 }
 
 function Waiting({ todo }: { todo: Todo }) {
-  const { hold, queueKey } = todo;
-  if (hold) {
-    const text = holdText(hold, live.value?.queues.get(queueKey));
-    return <span class={PASSED_OVER.includes(hold.reason) ? "" : "held"}>{text}</span>;
-  }
-  const ahead = todosAhead(todo);
-  return <span>{ahead ? t().behind(ahead) : t().upNext}</span>;
+  const queue = live.value?.queues.get(todo.queueKey);
+  const ahead = todo.hold ? 0 : todosAhead(todo);
+  if (ahead) return <span>{t().behind(ahead)}</span>;
+  const hold = todo.hold ?? nextWait(queue);
+  if (!hold) return <span>{t().upNext}</span>;
+  return <span class={PASSED_OVER.includes(hold.reason) ? "" : "held"}>{holdText(hold, queue)}</span>;
 }
 
 function Doing({ todo: { needs, activity } }: { todo: Todo }) {
@@ -82,6 +82,8 @@ const TELLING_ERRORS = [
   "model-error",
   "blocked",
   "server-fault",
+  "unfinished",
+  "internal",
   "imported",
 ];
 

@@ -29,10 +29,17 @@ export function OpenSession({ id }: { id: string }) {
   );
 }
 
-/** The one thing to do with a todo that is not in review. */
+/** What there is to do with a todo that is not in review. */
 export function MainAction({ todo }: { todo: Todo }) {
   const { id, status } = todo;
-  if (status === "running") return <Button onPress={() => stop(todo)}>{t().stop}</Button>;
+  if (status === "running") {
+    return (
+      <>
+        <Button onPress={() => stop(todo)}>{t().stop}</Button>
+        {todo.activity?.kind === "job" && <Button onPress={() => act("finish", { id })}>{t().finish}</Button>}
+      </>
+    );
+  }
   if (status === "failed") return <Button onPress={() => act("run", { id })}>{t().retry}</Button>;
   if (status === "pending" && todo.parked)
     return <Button onPress={() => act("patch", { id, parked: false })}>{t().release}</Button>;

@@ -11,9 +11,9 @@ import { get } from "../wire/http";
 import { t } from "../words";
 import { lastSegments, number } from "../words/format";
 
-/** The most pressing state in a workspace, and how many todos are in it. */
-export function QueueSummary({ path }: { path: string }) {
-  const queue = live.value?.queues.get(queueKeyOf(path));
+/** The most pressing state in a queue, and how many todos are in it. */
+export function QueueSummary({ queueKey }: { queueKey: string }) {
+  const queue = live.value?.queues.get(queueKey);
   const status = (["failed", "review", "running", "pending"] as const).find((name) => queue?.counts[name]);
   if (!queue || !status) return null;
   const asks = findTodo(queue.runningId)?.needs[0]?.kind;
@@ -36,7 +36,12 @@ const optionFor = (path: string): Option => ({
   label: lastSegments(path),
   detail: path,
   completion: `${path}/`,
-  aside: path === sessionDirectory.value ? <span class="tag">{t().thisSession}</span> : <QueueSummary path={path} />,
+  aside:
+    path === sessionDirectory.value ? (
+      <span class="tag">{t().thisSession}</span>
+    ) : (
+      <QueueSummary queueKey={queueKeyOf(path)} />
+    ),
 });
 
 function findDirectories(query: string, folders: readonly string[]): Option[] {

@@ -1,13 +1,12 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { choices } from "../state/choices";
 import type { Draft } from "../state/stored";
 import { Caution } from "../ui/Caution";
 import { type Bound, Field, Select, TextInput, Tick } from "../ui/fields";
-import type { Choice, Hours } from "../wire/types";
+import type { Hours } from "../wire/types";
 import { t } from "../words";
 import { HoursField } from "./HoursField";
-import { inLanguage, type OptionEntry, optionValue } from "./options";
+import { choicesFor, inLanguage, type OptionEntry, optionValue } from "./options";
 
 /** The service refuses a larger number. */
 const LARGEST_NUMBER = 1_000_000;
@@ -91,12 +90,6 @@ function TextField({ option, unset: _, value, ...bound }: Props<string>) {
       />
     </Field>
   );
-}
-
-/** Empty while DSH is not there to ask. */
-export function choicesFor({ choices: source = [] }: OptionEntry): Pick<Choice, "id" | "label">[] {
-  if (Array.isArray(source)) return source.map((id) => ({ id, label: id }));
-  return (optionValue(choices.value, source) as Choice[] | undefined) ?? [];
 }
 
 function ChoiceField({ option, unset: _, value: chosen, ...bound }: Props<string>) {

@@ -1,6 +1,8 @@
 // The run options and queue settings, as web/options.json describes them. The forms know kinds of option, not names.
 import described from "../../options.json";
 import { language } from "../state/appearance";
+import { choices } from "../state/choices";
+import type { Choice } from "../wire/types";
 
 type InBothLanguages = { en: string; zh: string };
 
@@ -39,3 +41,9 @@ export const optionValue = (record: object | undefined, name: string): unknown =
   (record as Record<string, unknown> | undefined)?.[name];
 
 export const isSet = (value: unknown) => (Array.isArray(value) ? value.length > 0 : Boolean(value));
+
+/** Empty while DSH is not there to ask. */
+export function choicesFor({ choices: source = [] }: OptionEntry): Pick<Choice, "id" | "label">[] {
+  if (Array.isArray(source)) return source.map((id) => ({ id, label: id }));
+  return (optionValue(choices.value, source) as Choice[] | undefined) ?? [];
+}

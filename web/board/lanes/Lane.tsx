@@ -4,34 +4,12 @@ import { Composer } from "../forms/Composer";
 import { act, clearAccepted } from "../state/actions";
 import { GLOBAL, STATUSES } from "../state/board";
 import { live } from "../state/live";
-import { showForm } from "../state/navigation";
 import { useAccepted } from "../state/useAccepted";
-import { Button, IconButton } from "../ui/Button";
+import { Button } from "../ui/Button";
 import { Empty } from "../ui/Empty";
-import type { Queue, Todo } from "../wire/types";
+import type { Todo } from "../wire/types";
 import { t } from "../words";
-import { holdText } from "../words/holds";
-
-function QueueControls({ queueKey, queue }: { queueKey: string; queue: Queue | undefined }) {
-  const waiting = queue?.paused ? t().pausedBecause[queue.pauseReason] : queue?.hold && holdText(queue.hold, queue);
-  return (
-    <>
-      {waiting && <p class="queue-hold">{waiting}</p>}
-      <div class="lane-tools">
-        <IconButton
-          icon={queue?.paused ? "play" : "pause"}
-          label={queue?.paused ? t().resumeQueue : t().pauseQueue}
-          onPress={() => act(queue?.paused ? "resume" : "pause", { queueKey })}
-        />
-        <IconButton
-          icon="options"
-          label={t().queueSettings}
-          onPress={() => showForm({ kind: "queue-settings", queueKey })}
-        />
-      </div>
-    </>
-  );
-}
+import { QueueControls, queueWait } from "./QueueControls";
 
 function Cards({ queueKey, todos, accepted }: { queueKey: string; todos: readonly Todo[]; accepted: number }) {
   const older = useAccepted({ queueKey }, 0);
@@ -74,12 +52,16 @@ interface Props {
 export function Lane({ queueKey, label, title }: Props) {
   const kind = queueKey === GLOBAL ? "global" : "workspace";
   const queue = live.value?.queues.get(queueKey);
+  const wait = queueWait(queue);
   const todos = live.value?.todosIn.get(queueKey);
   return (
     <section class={`lane lane-${kind}`} aria-label={label}>
       <div class="lane-head">
         {title}
-        <QueueControls queueKey={queueKey} queue={queue} />
+        {wait && <p class="queue-hold">{wait}</p>}
+        <div class="lane-tools">
+          <QueueControls queueKey={queueKey} />
+        </div>
       </div>
       <Composer queueKey={queueKey} />
       <div class="lane-body" key={queueKey}>

@@ -41,7 +41,7 @@ function Tabs({ paths }: { paths: string[] }) {
           onClick={() => choose(path)}
         >
           <span class="tab-name">{lastSegments(path, isShared(lastSegments(path)) ? 2 : 1)}</span>
-          <QueueSummary path={path} />
+          <QueueSummary queueKey={queueKeyOf(path)} />
           {path !== shownDirectory.value && hasDraft(queueKeyOf(path)) && <span class="tag">{t().draft}</span>}
         </button>
       ))}

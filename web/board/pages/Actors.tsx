@@ -118,7 +118,9 @@ export function Actors() {
       .sort((a, b) => stuckFor(b.handlingMs) - stuckFor(a.handlingMs) || b.restarts - a.restarts),
   );
   const [directories, moreDirectories] = useSome(
-    (diagnosis?.directories ?? []).filter(({ path }) => matches(query, path)),
+    (diagnosis?.directories ?? []).filter(({ path, heldBy, sessions, waiting }) =>
+      matches(query, path, ...heldBy, ...sessions, ...waiting),
+    ),
   );
 
   return (
@@ -142,7 +144,11 @@ export function Actors() {
       ))}
       {moreActors}
       <h2>{words.directories}</h2>
-      {directories.length === 0 && <p class="hint">{words.noDirectories}</p>}
+      {diagnosis && directories.length === 0 && (
+        <p class="hint">
+          {diagnosis.directories.length ? words.directoriesHidden(diagnosis.directories.length) : words.noDirectories}
+        </p>
+      )}
       {directories.map(({ path, heldBy, sessions, waiting }) => (
         <div key={path} class="actor directory">
           <code>{path}</code>

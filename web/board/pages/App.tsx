@@ -2,16 +2,14 @@ import { BoardSettingsForm } from "../forms/BoardSettingsForm";
 import { PasteForm } from "../forms/PasteForm";
 import { QueueSettingsForm } from "../forms/QueueSettingsForm";
 import { EditTodoForm, NewTodoForm } from "../forms/TodoForm";
-import { Lane } from "../lanes/Lane";
-import { Workspaces } from "../lanes/Workspaces";
+import { AllQueues } from "../lanes/AllQueues";
+import { Lanes } from "../lanes/Lanes";
 import { Panel } from "../review/Panel";
-import { GLOBAL } from "../state/board";
 import { boardView } from "../state/live";
 import { openForm, openTodoId, page, search } from "../state/navigation";
 import { Confirm } from "../ui/Confirm";
 import { Menu } from "../ui/Menu";
 import { Toast } from "../ui/Toast";
-import { t } from "../words";
 import { Actors } from "./Actors";
 import { Banners } from "./Banners";
 import { Header } from "./Header";
@@ -40,12 +38,13 @@ function Page() {
         <NeedsYou />
       </main>
     );
-  return (
-    <main key="board" class="lanes">
-      <Lane queueKey={GLOBAL} label={t().globalQueue} title={<h2>{t().globalQueue}</h2>} />
-      <Workspaces />
-    </main>
-  );
+  if (page.value === "queues")
+    return (
+      <main key="queues" class="single wide">
+        <AllQueues />
+      </main>
+    );
+  return <Lanes />;
 }
 
 function OpenForm() {

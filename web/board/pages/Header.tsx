@@ -74,6 +74,7 @@ export function Header() {
       <nav>
         <PageButton to="board" label={t().board} />
         <PageButton to="needs" label={t().needsYou} count={needsYou.value.length} />
+        <PageButton to="queues" label={t().queues} />
       </nav>
       <Totals />
       <Search />

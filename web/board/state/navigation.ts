@@ -7,7 +7,7 @@ import { context } from "./host";
 import { live } from "./live";
 import { stored } from "./stored";
 
-const PAGES = ["board", "needs", "actors"] as const;
+const PAGES = ["board", "needs", "queues", "actors"] as const;
 export type Page = (typeof PAGES)[number];
 
 export type Form =
@@ -21,6 +21,7 @@ export const openForm = stored<Form | null>("open-form", null, "sessionStorage")
 export const search = stored("search", "", "sessionStorage");
 /** The workspace on show, which need not have a queue yet. */
 export const directory = stored("directory", "", "sessionStorage");
+export const globalFolded = stored("global-folded", false);
 /** The card that has its send-back box open. */
 export const sendingBackId = stored("sending-back", "", "sessionStorage");
 /** The card that the keyboard acts on. */
@@ -40,9 +41,15 @@ export function openTodo(id: string) {
   openTodoId.value = id;
 }
 
+/** Bring a queue's lane into view on the board. */
+export function showQueue(queueKey: string) {
+  if (queueKey === GLOBAL) globalFolded.value = false;
+  else directory.value = directoryOf(queueKey);
+}
+
 /** Put the cursor on a todo, on its own tab. */
 export function select(todo: Todo) {
-  if (todo.queueKey !== GLOBAL) directory.value = directoryOf(todo.queueKey);
+  showQueue(todo.queueKey);
   cursorId.value = todo.id;
 }
 

@@ -1,4 +1,5 @@
 import { boardView, findTodo } from "../state/live";
+import { firstOpenMoment } from "../state/waits";
 import type { Hold, Queue } from "../wire/types";
 import { t } from ".";
 import { moment } from "./format";
@@ -11,9 +12,13 @@ export function holdText(hold: Hold, queue: Queue | undefined): string {
       return words.occupied(Math.max(1, hold.count));
     case "paused":
       return boardView.value?.paused ? words.boardPaused : t().pausedBecause[queue?.pauseReason ?? ""];
-    case "scheduled":
+    case "scheduled": {
+      const hours = queue?.settings.window;
+      const earliest = hours ? firstOpenMoment(hours, hold.until) : hold.until;
+      return earliest > hold.until ? words.scheduledLater(moment(earliest)) : words.scheduled(moment(hold.until));
+    }
     case "window":
-      return words[hold.reason](moment(hold.until));
+      return words.window(moment(hold.until));
     case "after": {
       const only = hold.count === 1 ? findTodo(hold.todos[0] ?? "") : undefined;
       return only ? words.afterOne(only.title) : words.after(hold.count);

@@ -1,3 +1,5 @@
+import { count, digits } from "../counting";
+
 export const en = {
   actors: {
     title: "Actors",
@@ -12,6 +14,7 @@ export const en = {
     recent: "Latest messages",
     directories: "Directories",
     noDirectories: "Nobody holds or waits for a directory.",
+    directoriesHidden: (n: number) => `The filter hides ${count(n, "directory", "directories")} in use.`,
     heldBy: "Held by",
     sessions: "Sessions",
     waiting: "Waiting",
@@ -33,6 +36,7 @@ export const zh: typeof en = {
     recent: "最近的消息",
     directories: "目录",
     noDirectories: "没有目录被占用或等待。",
+    directoriesHidden: (count) => `筛选条件隐藏了 ${digits(count)} 个使用中的目录。`,
     heldBy: "占用者",
     sessions: "会话",
     waiting: "等待者",

@@ -16,6 +16,10 @@ export const en = {
   queueSettings: "Queue settings",
   showOlder: (n: number) => `Show ${digits(n)} more`,
   releaseParked: (n: number) => `Release ${digits(n)} parked`,
+  queues: "Queues",
+  allQueues: "All queues",
+  nothingRunning: "Nothing running",
+  noQueuesHint: "A queue appears here once it has a todo or a setting.",
 };
 
 export const zh: typeof en = {
@@ -34,4 +38,8 @@ export const zh: typeof en = {
   queueSettings: "队列设置",
   showOlder: (count) => `显示其余 ${digits(count)} 项`,
   releaseParked: (count) => `放行 ${digits(count)} 项搁置`,
+  queues: "队列",
+  allQueues: "所有队列",
+  nothingRunning: "没有运行中的待办",
+  noQueuesHint: "有待办或设置的队列会显示在这里。",
 };

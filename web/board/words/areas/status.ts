@@ -1,4 +1,4 @@
-import { count, digits } from "../counting";
+import { count, digits, quoted } from "../counting";
 
 export const en = {
   upNext: "Up next",
@@ -11,8 +11,9 @@ export const en = {
     boardPaused: "The board is paused",
     parked: "Parked until you release it",
     scheduled: (when: string) => `Scheduled for ${when}`,
+    scheduledLater: (when: string) => `Scheduled for ${when}, when this queue’s hours begin`,
     window: (when: string) => `Outside this queue’s hours until ${when}`,
-    afterOne: (title: string) => `Waiting for “${title}”`,
+    afterOne: (title: string) => `Waiting for ${quoted(title)}`,
     after: (n: number) => `Waiting for ${count(n, "other todo")}`,
     slots: (n: number) => `Waiting for a run slot (${n} in use)`,
     "review-limit": (n: number) => `Waiting for you to review ${count(n, "todo")}`,
@@ -33,6 +34,7 @@ export const en = {
     tool: "Running",
     retrying: "Retrying the model",
     background: "Working in the background",
+    job: "Waiting for a background job",
     checking: "Running the check",
     offline: "Waiting for DSH to return",
     stopping: "Stopping",
@@ -50,9 +52,15 @@ export const en = {
     "max-tokens": "The model hit its token limit",
     blocked: "The run was blocked",
     "server-fault": "The provider kept failing on it",
+    unfinished: "The agent stopped without finishing",
+    "no-sandbox": "DSH has no sandbox, so it refused every shell command",
+    internal: "An error in dsh-queue ended it",
     "outcome-unknown": "It was running when it was saved; the outcome is unknown",
     imported: "It had failed before it was imported",
   },
+  finish: "Finish",
+  untitledSession: "A chat in DSH",
+  sessionAsks: { approval: "is waiting for your approval", question: "is waiting for your answer" },
 };
 
 export const zh: typeof en = {
@@ -66,8 +74,9 @@ export const zh: typeof en = {
     boardPaused: "看板已暂停",
     parked: "已搁置，放行后才会运行",
     scheduled: (when) => `定于 ${when} 开始`,
+    scheduledLater: (when) => `定于 ${when} 开始（届时进入运行时段）`,
     window: (when) => `不在运行时段内，${when} 开始`,
-    afterOne: (title) => `等待“${title}”完成`,
+    afterOne: (title) => `等待${quoted(title)}完成`,
     after: (count) => `等待其他 ${digits(count)} 项待办完成`,
     slots: (count) => `等待运行名额（已占用 ${digits(count)} 个）`,
     "review-limit": (count) => `等待你先验收 ${digits(count)} 项待办`,
@@ -88,6 +97,7 @@ export const zh: typeof en = {
     tool: "正在执行",
     retrying: "正在重试模型请求",
     background: "正在后台工作",
+    job: "等待后台任务",
     checking: "正在运行检查",
     offline: "等待 DSH 恢复",
     stopping: "正在停止",
@@ -105,7 +115,13 @@ export const zh: typeof en = {
     "max-tokens": "模型达到了 token 上限",
     blocked: "运行被阻止",
     "server-fault": "模型服务在此项上连续出错",
+    unfinished: "智能体没有做完就停下了",
+    "no-sandbox": "DSH 没有可用的沙箱，拒绝了所有 shell 命令",
+    internal: "因 dsh-queue 内部错误而结束",
     "outcome-unknown": "保存时仍在运行，结果未知",
     imported: "导入前已是异常状态",
   },
+  finish: "结束等待",
+  untitledSession: "DSH 中的一个会话",
+  sessionAsks: { approval: "正在等你批准", question: "正在等你回答" },
 };
