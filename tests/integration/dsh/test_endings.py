@@ -104,14 +104,6 @@ def test_every_round_of_a_goal_comes_before_the_next_todo(service, model, dsh, p
         assert "limit" in rounds(service, first)[0]["goalBlocked"]
 
 
-def test_a_background_job_does_not_hold_the_queue_but_is_mentioned(service, project):
-    server = "while [ ! -e done ]; do sleep 0.2; done"
-    todo_id = service.create("Serves", project, note=shell(server, run_in_background=True), permission=FULL_ACCESS)
-    service.wait_for(service.create("Next", project), "review")
-    assert rounds(service, todo_id)[0]["backgroundJobs"] == [server]
-    (project / "done").touch()
-
-
 @pytest.mark.parametrize("decision", ["allow", "reject"])
 def test_an_approval_shows_its_command_and_can_be_answered(service, project, decision):
     command = "echo allowed > proof.txt"

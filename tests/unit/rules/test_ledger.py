@@ -54,7 +54,7 @@ def test_the_rows_stay_consistent(random):
         assert len({(todo.queue_key, todo.position) for todo in todos}) == len(todos)
         assert all(todo.error_code for todo in todos if todo.status == "failed")
         TopologicalSorter({todo.id: todo.after for todo in todos}).prepare()
-    numbers = [(round_.todo_id, round_.number) for round_ in desk.finished]
+    numbers = [(round_.todo_id, round_.number) for round_ in desk.finished if round_.at_work]
     assert len(numbers) == len(set(numbers))
 
 

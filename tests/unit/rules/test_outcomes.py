@@ -142,7 +142,7 @@ def test_a_round_adds_up_its_prompts(desk):
     round_, tokens = desk.ledger.runs[A], Tokens(input=1, output=2, cached=3)
     files = (FileDiff(path="x", added=2, deleted=1),)
     round_ = results.add_transcript(
-        round_, Transcript(sent_at=5, reply="done", tokens=tokens), Diff(files=files, cut=True)
+        round_, Transcript(sent_at=5, answered=True, reply="done", tokens=tokens), Diff(files=files, cut=True)
     )
     round_ = results.add_transcript(round_, Transcript(sent_at=9, tokens=tokens), Diff(files=files))
     assert (round_.sent_at, round_.reply, round_.diff_cut) == (5, "done", True)

@@ -34,10 +34,14 @@ def test_a_send_back_continues_the_session_with_only_the_new_feedback(desk, sent
     assert (round_.session_id, round_.new_session, round_.number) == (desk.finished[0].session_id, False, 3)
 
 
-def test_feedback_that_met_a_provider_hold_is_sent_again(desk, sent_back_twice):
-    desk.start()
+def test_feedback_that_met_a_provider_hold_is_not_repeated_unless_the_todo_is_edited(desk, sent_back_twice):
+    number = desk.start().number
     desk.end(A, "error", "QUOTA")
-    assert mentions(desk.start(probe=True)) == [0, 0, 0, 1]
+    probe = desk.start(probe=True)
+    assert (mentions(probe), probe.prompts[0].kind, probe.number) == ([0, 0, 0, 0], "continue", number)
+    desk.end(A, "error", "QUOTA")
+    desk.do("patch", id=sent_back_twice, note="the-note, reworded")
+    assert mentions(desk.start(probe=True)) == [1, 1, 1, 1]
 
 
 def test_a_session_that_is_gone_is_replaced_by_one_that_gets_everything(desk, sent_back_twice):

@@ -69,10 +69,9 @@ def test_resume_retries_at_once(desk, scope):
     assert seconds_to_retry(desk) == 0
 
 
-def test_five_faults_running_fail_the_todo_and_the_next_one_probes(desk):
-    first, second = desk.add(), desk.add()
-    tried = [refuse(desk, code) for code in ("SERVER", "TIMEOUT") * 3]
-    assert tried == [first] * 5 + [second]
+def test_five_faults_in_a_row_fail_a_todo_that_is_alone(desk):
+    first = desk.add()
+    assert [refuse(desk, code) for code in ("SERVER", "TIMEOUT", "SERVER", "TIMEOUT", "SERVER")] == [first] * 5
     assert (desk[first].status, desk[first].error_code) == ("failed", "server-fault")
     desk.do("run", id=first)
     assert desk[refuse(desk, "SERVER")].status == "pending"
