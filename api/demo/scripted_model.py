@@ -278,7 +278,8 @@ class _Handler(BaseHTTPRequestHandler):
             return
         answer = self.server.answer(_read_call(json.loads(body)))
         if isinstance(answer, Fail):
-            problem = {"type": "api_error", "message": f"scripted failure {answer.status}"}
+            kind = "api_error" if answer.status >= 500 else "error"  # DSH takes any api_error for a server fault
+            problem = {"type": kind, "message": f"scripted failure {answer.status}"}
             self._reply(answer.status, "application/json", [json.dumps({"type": "error", "error": problem})])
         elif not isinstance(answer, Misbehave):
             self._reply(200, "text/event-stream", _event_stream(answer))

@@ -77,6 +77,7 @@ def test_jobs_are_ended_without_waking_the_model_and_the_session_can_go_on(servi
 
     session_id = service.todo(todo_id)["sessionId"]
     service.post("configure", queueKey=f"workspace:{project}", timeLimitMinutes=0)
+    service.post("patch", id=todo_id, note="")
     assert service.post("sendBack", id=todo_id, suggestion=write("more.txt", "more"))["ok"]
     todo = service.wait_for(todo_id, lambda todo: todo["attempts"] == 2 and todo["status"] != "running")
     assert (todo["status"], todo["sessionId"]) == ("review", session_id)

@@ -60,10 +60,8 @@ def test_a_wrong_base_url_holds_the_board_and_says_where_to_look(service, model,
 
 
 def test_being_signed_out_of_the_account_holds_the_board(model, project, tmp_path):
-    with RealDsh(tmp_path / "dsh", model) as dsh:
-        choice = {"provider": "deepseek-account", "model": "deepseek-flash"}
-        patch = f"- id: agent-default-model\n  config: {choice}\n"
-    (tmp_path / "account.yml").write_text(patch)
+    choice = {"provider": "deepseek-account", "model": "deepseek-flash"}
+    (tmp_path / "account.yml").write_text(f"- id: agent-default-model\n  config: {choice}\n")
     with (
         RealDsh(tmp_path / "dsh", model, patches=[tmp_path / "account.yml"], env={"DEEPSEEK_API_KEY": None}) as dsh,
         Service(tmp_path / "home", dsh=dsh) as service,
