@@ -11,6 +11,7 @@ from dsh_queue.actors import occupancy, queue
 from dsh_queue.actors.dsh.client import Dsh
 from dsh_queue.actors.dsh.transport import Refused, Unreachable
 from dsh_queue.actors.host.context import ServiceContext
+from dsh_queue.actors.operations import Operations
 from dsh_queue.actors.queue import Queue
 from dsh_queue.actors.receipts import Receipts
 from dsh_queue.actors.rules import commands as c
@@ -18,6 +19,7 @@ from dsh_queue.actors.rules.handlers.dispatch import decide
 from dsh_queue.actors.rules.handlers.queue_commands import scope_of
 from dsh_queue.actors.rules.record import Json, to_dict
 from dsh_queue.actors.rules.refusal import Refusal
+from dsh_queue.actors.rules.replies import OperationReply
 from dsh_queue.actors.rules.scheduling import roster
 from dsh_queue.actors.runtime.actor import Actor, Crashed
 from dsh_queue.actors.runtime.mailbox import Ask, Mailbox, ask
@@ -43,13 +45,14 @@ class Board(Actor[Submit | Committed]):
         store: Store,
         dsh: Dsh,
         to_occupancy: Mailbox[occupancy.Message],
+        operations: Operations,
         context: ServiceContext,
         make_queue: Callable[[str], Queue],
     ) -> None:
         super().__init__("board", capacity=1024)
         self.queues: dict[str, Queue] = {}
         self._store, self._ledger, self._dsh, self._occupancy = store, store.ledger, dsh, to_occupancy
-        self._context, self._make_queue = context, make_queue
+        self._operations, self._context, self._make_queue = operations, context, make_queue
         self._to_wake = {*self._ledger.indexes, *self._ledger.runs}
         self._receipts = Receipts(store, context.now)
         self._room = trio.Semaphore(COMMANDS_AT_ONCE)
@@ -119,8 +122,11 @@ class Board(Actor[Submit | Committed]):
             key = scope_of(self._ledger, context, command)
         if isinstance(command, c.Answer):
             return await self._answer(key, command)
+        if isinstance(command, c.UndoCommand) and command.dry_run:
+            return await self._operations.preview(command)
         if key:
-            return await ask(self._queue(key).mailbox, queue.Execute(command, context))
+            done = await ask(self._queue(key).mailbox, queue.Execute(command, context))
+            return await self._operations.outcome(done) if isinstance(done, OperationReply) else done
         is_bulky = isinstance(command, c.CreateMany | c.Adopt | c.Release | c.ClearAccepted)  # any number of todos
         return await self._store.decide(lambda ledger: decide(ledger, context, command), is_bulky=is_bulky)
 

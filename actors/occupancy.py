@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from dsh_queue.actors.chats import ChatsChanged
 from dsh_queue.actors.dsh.stream import Baseline
 from dsh_queue.actors.host.machine import Machine
 from dsh_queue.actors.rules.model.ledger import Ledger
@@ -41,11 +42,12 @@ Message = Claimed | FindSessions | Baseline | SessionEvent | Disconnected | Comm
 
 
 class Occupancy(Actor[Message]):
-    def __init__(self, ledger: Ledger, machine: Machine) -> None:
+    def __init__(self, ledger: Ledger, machine: Machine, to_chats: Signals[ChatsChanged]) -> None:
         super().__init__("occupancy", capacity=1024)
         self.lease_table = LeaseTable()
         self._ledger, self._machine = ledger, machine
         self._listeners: dict[str, Signals[ClaimUpdated]] = {}
+        self._to_chats, self._chats = to_chats, frozenset[str]()
         # Runs from before a restart get their directories back first, before any queue can claim them.
         for key, run in ledger.runs.items():
             self.lease_table.claim(key, Claim("", run.workspace, run.session_id, run.probe))
@@ -82,9 +84,21 @@ class Occupancy(Actor[Message]):
         for key, claim_status in self.lease_table.settle(board, now).items():
             if listener := self._listeners.get(key):
                 listener.signal(ClaimUpdated(self.lease_table.entries[key].claim.ticket, claim_status))
+        self._notice_chats()
         moments = (self.lease_table.roster.next_expiry, board.hold.retry_at if board.hold else 0)
         if soonest := min((moment for moment in moments if moment > now), default=0):
             self.alarm = alarm_in(soonest - now)
+
+    def _notice_chats(self) -> None:
+        """A session that works after its todo's round has ended is being used by the user."""
+        ledger, working = self._ledger, self.lease_table.roster.working_by_root
+        candidates = self._chats.union(filter(None, map(ledger.by_session.get, self.lease_table.changed_roots)))
+        todos = (todo for todo in map(ledger.todos.get, candidates) if todo and todo.awaits_verdict)
+        at_work = ((todo, ledger.runs.get(todo.queue_key)) for todo in todos if todo.session_id in working)
+        chats = frozenset(todo.id for todo, run in at_work if not run or run.todo_id != todo.id)
+        if chats != self._chats:
+            self._chats = chats
+            self._to_chats.signal(ChatsChanged(chats))
 
 
 class ClaimClient:
@@ -106,10 +120,12 @@ class ClaimClient:
         if update.ticket == self._ticket:
             self.status = update.claim_status
 
-    async def want(self, directory: str, session_id: str = "", *, probe: bool = False) -> None:
+    async def want(
+        self, directory: str, session_id: str = "", *, probe: bool = False, is_operation: bool = False
+    ) -> None:
         if not (self._ticket and self.claim and self.claim.directory == directory):
             self._ticket, self.status = self._new_ticket(), None
-        await self._send(Claim(self._ticket, directory, session_id, probe))
+        await self._send(Claim(self._ticket, directory, session_id, probe, is_operation))
 
     async def withdraw(self) -> None:
         self.start_over()

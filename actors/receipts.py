@@ -56,7 +56,7 @@ class Receipts:
             raise
         except Refusal as refusal:
             if not refusal.is_transient:
-                reply = json.dumps({"ok": False, "code": refusal.code, "error": refusal.message})
+                reply = json.dumps(refusal.as_reply())
                 receipt = Receipt(command.request_id, self._now(), reply, command.fingerprint())
                 with suppress(Refusal):
                     await self._store.write(lambda _: Change(receipt=receipt))
@@ -72,5 +72,5 @@ def _answer_again(command: Command, receipt: Receipt) -> Json:
         )
     answer: Json = json.loads(receipt.reply)
     if not answer["ok"]:
-        raise Refusal(answer["code"], answer["error"])
+        raise Refusal.from_reply(answer)
     return answer

@@ -13,6 +13,14 @@ from typing import Any
 import trio
 
 from dsh_queue.actors.board import Board
+from dsh_queue.actors.chats import Chats
+from dsh_queue.actors.checkpoints import limits
+from dsh_queue.actors.checkpoints.disk import Disk
+from dsh_queue.actors.checkpoints.editor import Editor
+from dsh_queue.actors.checkpoints.local_disk import LocalDisk
+from dsh_queue.actors.checkpoints.reader import Reader
+from dsh_queue.actors.checkpoints.recorder import Recorder
+from dsh_queue.actors.checkpoints.sweeping import keep_sweeping
 from dsh_queue.actors.dsh.client import Dsh
 from dsh_queue.actors.dsh.http_transport import HttpTransport
 from dsh_queue.actors.dsh.transport import Refused, Transport, Unreachable
@@ -21,13 +29,13 @@ from dsh_queue.actors.host.context import ServiceContext
 from dsh_queue.actors.host.machine import LocalMachine, Machine
 from dsh_queue.actors.link import AddressGiven, Link
 from dsh_queue.actors.occupancy import FindSessions, Occupancy
+from dsh_queue.actors.operations import Operations, OperationSaved
 from dsh_queue.actors.queue import Queue
 from dsh_queue.actors.rules.commands import Command
 from dsh_queue.actors.rules.handlers import schedule_commands
 from dsh_queue.actors.rules.live import Choices
 from dsh_queue.actors.rules.model.change import Change
 from dsh_queue.actors.rules.record import Json, Millis
-from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.rounds import Diff, Overlap, Round, overlaps
 from dsh_queue.actors.rules.schedules.commands import ScheduleView
 from dsh_queue.actors.rules.settings import BoardState
@@ -57,23 +65,36 @@ BACKUP_CHECK_SECONDS = 3_600
 
 class System:
     def __init__(
-        self, database: Database, contents: Change, transport: Transport, machine: Machine, *, demo: bool = False
+        self,
+        database: Database,
+        contents: Change,
+        transport: Transport,
+        machine: Machine,
+        disk: Disk,
+        *,
+        demo: bool = False,
     ) -> None:
         self._machine, self._dsh = machine, Dsh(transport, machine.real_path)
         self.store = Store(database, contents, machine, self._announce_commit)
         self.ledger = self.store.ledger
         self._context = ServiceContext.of(machine, self.ledger)
-        self.occupancy = Occupancy(self.ledger, machine)
+        self._disk, self._recorder, self.changes = disk, Recorder(disk, self.store), Reader(disk, self.store)
+        self.chats = Chats(self.store, machine.now)
+        self.occupancy = Occupancy(self.ledger, machine, self.chats.mailbox)
+        self.operations = Operations(self.store, self.occupancy.mailbox, Editor(disk, self.store), self._context)
         self.feed = Feed(self.ledger, machine, self._dsh, demo=demo)
         self.webhook = Webhook(self.ledger, machine)
         self.schedules = Schedules(self.store, self._context)
         self.link = Link(self._dsh, self.store, self.occupancy.mailbox, self.feed.mailbox, machine.now)
-        self.board = Board(self.store, self._dsh, self.occupancy.mailbox, self._context, self._make_queue)
+        self.board = Board(
+            self.store, self._dsh, self.occupancy.mailbox, self.operations, self._context, self._make_queue
+        )
         self.logs = RoundLogs(self.store, self._dsh, self.occupancy.mailbox)
         self._vital: list[Actor[Any]] = [self.store, self.feed, self.occupancy, self.link, self.board]
+        self._vital += [self.operations, self.chats]
 
     def _make_queue(self, key: str) -> Queue:
-        make_run = partial(Run, key, self.store, self._dsh, self._machine, self.occupancy.mailbox)
+        make_run = partial(Run, key, self.store, self._dsh, self._machine, self._recorder, self.occupancy.mailbox)
         return Queue(
             key, self.store, self.occupancy.mailbox, self.feed.mailbox, self.webhook.mailbox, self._context, make_run
         )
@@ -92,6 +113,8 @@ class System:
         await self.board.mailbox.send(news)
         if news.touched.schedules:
             self.schedules.mailbox.signal(news)
+        if self.ledger.operations:
+            self.operations.mailbox.signal(OperationSaved())
         if news.touched.board:
             await self.occupancy.mailbox.send(news)
         if news.touched.board or news.touched.finished:
@@ -136,9 +159,8 @@ class System:
         return tuple(by_number[number] for number in sorted(by_number))
 
     async def diff(self, todo_id: str, number: int) -> Diff:
-        if not 1 <= number <= self.ledger.find(todo_id).attempts:
-            raise Refusal("not-found", f"this todo has no round {number}")
-        return await self.store.read(lambda database: database.diff(todo_id, number))
+        """One round's. `changes` has the whole todo's diff, its patch and its files."""
+        return await self.changes.diff(todo_id, number=number)
 
     async def overlaps(self, todo_id: str) -> tuple[Overlap, ...]:
         directory = self.ledger.find(todo_id).workspace
@@ -183,7 +205,8 @@ class System:
 
     def diagnose(self) -> Diagnosis:
         actors = [*self._vital, self.schedules, self.webhook, *self.board.queues.values()]
-        return diagnose(actors, self.occupancy.lease_table, self._machine.now())
+        found = diagnose(actors, self.occupancy.lease_table, self._machine.now())
+        return replace(found, checkpoint_bytes=self._disk.stored_bytes, checkpoint_limit_bytes=limits.STORE_BYTES)
 
 
 @asynccontextmanager
@@ -194,10 +217,11 @@ async def open_system(
     machine = LocalMachine(default_directory)
     with open_board(home, machine.now()) as (database, contents):
         async with aclosing(HttpTransport(link_file)) as transport, trio.open_nursery() as nursery:
-            system = System(database, contents, transport, machine, demo=demo)
+            system = System(database, contents, transport, machine, disk := LocalDisk(home), demo=demo)
             del contents  # or every todo's first version would be kept for ever
             nursery.start_soon(system.run, name="actors")
             nursery.start_soon(_keep_backups, system, home / DATABASE_FILE, name="backups")
+            nursery.start_soon(keep_sweeping, disk, system.store, name="checkpoint sweeps")
             await trio.lowlevel.checkpoint()  # so that loading the board is not reported as a stall
             trio.lowlevel.add_instrument(stall_watch := StallWatch())
             try:

@@ -12,6 +12,7 @@ from pydantic import (
     FailFast,
     Field,
     ModelWrapValidatorHandler,
+    StrictBool,
     ValidationError,
     model_validator,
 )
@@ -136,13 +137,46 @@ class Remove(TodoCommand):
     """Delete a todo that is not running, with its rounds."""
 
 
-class Accept(TodoCommand):
+class Verdict(TodoCommand):
+    round: f.Count = Field(0, description="The round that was reviewed. Refused if the todo has run again since.")
+
+
+class Accept(Verdict):
     """Accept a todo in review."""
 
     anyway: f.Flag = Field(False, description="Accept it even if it has failed.")
+    commit: StrictBool | None = Field(None, description="Commit its changes. By default the queue's commitOnAccept.")
+    message: f.FreeText = ""
 
 
-class SendBack(TodoCommand):
+class Commit(TodoCommand):
+    """Make one git commit of a todo's changes alone. The message is its title unless one is given."""
+
+    message: f.FreeText = ""
+
+
+class UndoCommand(TodoCommand):
+    with_later: f.Flag = False
+    paths: f.FilePaths | None = None
+    """An empty list is refused, so that a script's empty selection never stands for everything."""
+    dry_run: f.Flag = False
+
+    @model_validator(mode="after")
+    def _files_or_todos(self) -> Self:
+        if self.paths and self.with_later:
+            raise PydanticCustomError("invalid", "give either paths or withLater")
+        return self
+
+
+class Reject(Verdict, UndoCommand):
+    """Undo a todo's changes, or only those to `paths`. `withLater` also undoes the todos that built on it."""
+
+
+class Restore(UndoCommand):
+    """Put back what a reject or a set-aside took out. `withLater` also restores the todos undone with this one."""
+
+
+class SendBack(Verdict):
     """Return a todo that is in review, or has failed, to its session with feedback."""
 
     suggestion: f.Suggestion
@@ -254,6 +288,9 @@ class Configure(ScopedCommand, RunOptionsInput, CarriesCallerEnv):
     check_env: f.VariableNames = ()
     time_limit_minutes: f.Minutes = 0
     pause_on_failure: f.Flag = False
+    checkpoints: f.FlagOnByDefault = True
+    set_aside_failed: f.Flag = False
+    commit_on_accept: f.Flag = False
     job_wait_minutes: Annotated[f.Minutes, f.null_is(DEFAULT_JOB_WAIT_MINUTES)] = DEFAULT_JOB_WAIT_MINUTES
     unattended_minutes: f.Minutes = 0
 

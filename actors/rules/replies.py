@@ -5,8 +5,10 @@ from dataclasses import fields
 from functools import cache
 from typing import Any, Literal, TypeVar
 
+from dsh_queue.actors.rules.checkpoints import Kept, OperationResult, OperationSummary
 from dsh_queue.actors.rules.options import RunOptions
 from dsh_queue.actors.rules.record import Millis, record
+from dsh_queue.actors.rules.rounds import FileDiff
 from dsh_queue.actors.rules.settings import BoardSettings, QueueSettings
 from dsh_queue.actors.rules.todo import AnyErrorCode, Feedback, QueueKind, Status, queue_key_for
 
@@ -45,9 +47,19 @@ class TodoFields(RunOptions):
     parked: bool
     not_before: Millis
     after: tuple[str, ...]
-    schedule_id: str
+    schedule_id: str = ""
     skipped_occurrences: int
     source: str = ""
+    undone: bool = False
+    set_aside: bool = False
+    undone_paths: tuple[str, ...] = ()
+    can_restore: bool = False
+    has_changes: bool = False
+    commit: str = ""
+    operation: OperationSummary | None = None
+    last_operation: OperationResult | None = None
+    chatting: bool = False
+    chatted_at: Millis = 0
 
 
 @record
@@ -75,6 +87,17 @@ class Done:
 @record
 class TodoReply(Done):
     todo: SavedTodo
+
+
+@record
+class OperationReply(TodoReply):
+    deferred: bool = False
+    """The directory is busy. The operation is saved and goes next; its result will be the todo's `lastOperation`."""
+    files: tuple[FileDiff, ...] = ()
+    """What a reject or a restore wrote. In a dry run: what it would write, with hunks."""
+    todos: tuple[str, ...] = ()
+    """The other todos that were undone or restored with this one."""
+    kept: tuple[Kept, ...] = ()
 
 
 @record

@@ -3,12 +3,15 @@
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
+from dsh_queue.actors.rules.checkpoints import Commit, Partial
 from dsh_queue.actors.rules.options import CallerEnv, RunOptions
 from dsh_queue.actors.rules.record import Millis, record
 from dsh_queue.actors.rules.todo import AnyErrorCode, Todo
 
 Outcome = Literal["running", "completed", "failed", "stopped", "cancelled", "provider"]
 PromptKind = Literal["todo", "feedback", "interrupted", "check", "continue"]
+FileNote = Literal["final-newline-added", "final-newline-removed", "crlf-to-lf", "lf-to-crlf", "not-utf8", "mixed"]
+"""`mixed`: the hunks also hold what somebody else did to the same lines between two of the todo's rounds."""
 
 
 @record
@@ -78,17 +81,31 @@ class FileDiff:
     added: int = 0
     deleted: int = 0
     hunks: tuple[Hunk, ...] = ()
-    omitted: Literal["", "binary", "too-large", "unavailable"] = ""
+    omitted: Literal["", "binary", "too-large", "unavailable", "ignored", "unreadable"] = ""
     """Why some or all of this file's lines are missing."""
+    change: Literal["added", "modified", "deleted", "renamed", "mode"] = "modified"
+    """This and the fields below come from checkpoints. DSH's own diff does not give them."""
+    old_path: str = ""
+    old_mode: str = ""
+    """git's: 100644, 100755 if executable, or 120000 for a symlink. Empty if there was no file."""
+    new_mode: str = ""
+    old_bytes: int = 0
+    new_bytes: int = 0
+    notes: tuple[FileNote, ...] = ()
 
 
 @record
 class Diff:
-    """One entry per file and turn, oldest turn first: a file edited in two turns of a round is listed twice."""
+    """Each file once. Only a round without checkpoints lists a file once for every turn that changed it."""
 
     files: tuple[FileDiff, ...] = ()
     cut: bool = False
     """Something is missing: the diff passed its size limit, or DSH had forgotten it."""
+    partial: Partial = ""
+    """Why a round that this covers has no checkpoints. DSH's diff stands in for it, and misses some kinds of edit."""
+    round: int = 0
+    """The latest round that it covers."""
+    can_commit: bool = False
 
 
 @record
@@ -128,6 +145,17 @@ class Round(RunOptions):
     tokens: Tokens = Tokens()
     files: tuple[ChangedFile, ...] = ()
     diff_cut: bool = False
+    before: str = ""
+    """The checkpoint from before the first prompt: the id of a tree in the checkpoint store."""
+    after: str = ""
+    head: str = ""
+    """The commit that was checked out at `before`."""
+    partial: Partial = "not-taken"
+    """The default is for rounds that were stored before there were checkpoints."""
+    commits: tuple[Commit, ...] = ()
+    """Those that were made in the directory's repository during the round."""
+    check_broken_by: str = ""
+    """If the check failed: the earlier todo since which it has never passed."""
     checks: tuple[CheckResult, ...] = ()
     background_jobs: tuple[str, ...] = ()
     """Shell commands and workflows that were still running when the work ended."""

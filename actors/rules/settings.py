@@ -35,6 +35,9 @@ class QueueSettings(RunOptions):
     """The names of secret-looking variables that its checks may have all the same."""
     time_limit_minutes: float = 0
     pause_on_failure: bool = False
+    checkpoints: bool = True
+    set_aside_failed: bool = False
+    commit_on_accept: bool = False
     job_wait_minutes: float = DEFAULT_JOB_WAIT_MINUTES
     """How long a run waits for its background jobs before it ends them. Zero leaves them running."""
     unattended_minutes: float = 0

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from dsh_queue.actors.rules.checkpoints import Operation, OperationResult, OperationSummary, Work
 from dsh_queue.actors.rules.options import CallerEnv, RunOptions
 from dsh_queue.actors.rules.queue_keys import GLOBAL_QUEUE as GLOBAL_QUEUE
 from dsh_queue.actors.rules.queue_keys import WORKSPACE_PREFIX as WORKSPACE_PREFIX
@@ -26,6 +27,8 @@ ErrorCode = Literal[
     "dispatch-refused",
     "outcome-unknown",
     "imported",
+    "rejected",
+    "conflict",
     "unfinished",
     "no-sandbox",
     "internal",
@@ -95,6 +98,43 @@ class Todo(RunOptions):
     """The session has a goal that an error cut short."""
     finish_requested: bool = False
     """The user has told the current round not to wait for its background jobs."""
+    undone: bool = False
+    """All its changes have been taken out of the directory."""
+    commit: str = ""
+    work: Work = Work()
+    saved_operation: Operation | None = None
+    last_operation: OperationResult | None = None
+    """Until the todo next changes state."""
+    chatting: bool = False
+    """Its session is at work although its round is over: the user has gone on chatting there."""
+    chatted_at: Millis = 0
+    """When that last began, if it has since the latest round."""
+
+    @property
+    def has_changes(self) -> bool:
+        """It changed files, and those changes are in the directory and have not been committed."""
+        return not self.undone and self.work.changed > self.work.committed
+
+    @property
+    def set_aside(self) -> bool:
+        return self.undone and not self.work.before_reject
+
+    @property
+    def undone_paths(self) -> tuple[str, ...]:
+        return tuple(self.work.undone_paths) if self.work.undos else ()
+
+    @property
+    def can_restore(self) -> bool:
+        return bool(self.work.undos)
+
+    @property
+    def operation(self) -> OperationSummary | None:
+        saved = self.saved_operation
+        return saved and OperationSummary(id=saved.id, kind=saved.kind, requested_at=saved.requested_at)
+
+    @property
+    def awaits_verdict(self) -> bool:
+        return self.status in ("review", "failed")
 
     @property
     def queue_key(self) -> str:

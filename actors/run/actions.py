@@ -2,10 +2,12 @@
 
 import logging
 from contextlib import suppress
+from dataclasses import replace
 
 import trio
 
 from dsh_queue.actors import occupancy
+from dsh_queue.actors.checkpoints.recorder import Recorder
 from dsh_queue.actors.dsh.client import Dsh
 from dsh_queue.actors.dsh.transport import Refused, Unreachable
 from dsh_queue.actors.host.machine import Machine
@@ -30,14 +32,18 @@ NOBODY_IS_HERE = "Nobody is here to answer: use your judgement, and say what you
 
 
 class Actions:
-    def __init__(self, dsh: Dsh, host: Machine, watch: Watch, to_occupancy: Mailbox[occupancy.Message]) -> None:
-        self._occupancy = to_occupancy
+    def __init__(
+        self, dsh: Dsh, host: Machine, recorder: Recorder, watch: Watch, to_occupancy: Mailbox[occupancy.Message]
+    ) -> None:
+        self._occupancy, self._recorder = to_occupancy, recorder
         self._dsh, self._host, self._watch, self._status = dsh, host, watch, watch.status
 
     async def perform(self, action: e.Action) -> e.Event:
         match action:
             case e.WaitForDirectory():
                 return e.DirectoryFree(await self._until_directory_is_free())
+            case e.Prepare(round_) if not (round_.before or round_.partial):
+                return await self._prepare_and_take_checkpoint(action)
             case e.Send(round_, stamp):
                 return await self._send(round_, stamp)
             case e.WaitForJobs(stamp, seconds):
@@ -46,7 +52,7 @@ class Actions:
                 return e.Checked(await self._host.run_check(round_))
             case e.Finalise(round_):
                 await self._put_away_refused_session(round_)
-                return e.Finalised(round_)
+                return e.Finalised(await self._recorder.finish(round_))
         return await self._until_dsh_answers(action)
 
     async def abandon(self, round_: Round) -> Round:
@@ -93,8 +99,26 @@ class Actions:
             case e.Collect(round_, transcript, withdraw_prompt):
                 if withdraw_prompt:
                     await self._dsh.withdraw(round_.session_id, round_.prompts[-1])
-                return e.Collected(await self._dsh.history.diff(round_.session_id, transcript.changes))
+                changes = transcript.changes if round_.partial else ()  # DSH's diff only stands in for checkpoints
+                return e.Collected(await self._dsh.history.diff(round_.session_id, changes))
         raise NotImplementedError(action)
+
+    async def _prepare_and_take_checkpoint(self, prepare: e.Prepare) -> e.Event:
+        """The two overlap. If DSH was away meanwhile the checkpoint is taken again, to leave out the user's edits."""
+        connection, begun = (await self._until_directory_is_free()).connection, prepare.round
+
+        async def take_checkpoint() -> None:
+            nonlocal begun
+            begun = await self._recorder.begin(prepare.round)
+
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(take_checkpoint, name="checkpoint")
+            event = await self._until_dsh_answers(prepare)
+        if not isinstance(event, e.Prepared):
+            return event
+        if event.connection != connection:
+            await take_checkpoint()
+        return replace(event, round=replace(event.round, before=begun.before, head=begun.head, partial=begun.partial))
 
     async def _prepare(self, round_: Round) -> e.Event:
         dsh, connection = self._dsh, (await self._until_directory_is_free()).connection

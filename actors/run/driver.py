@@ -8,6 +8,7 @@ from itertools import count
 import trio
 
 from dsh_queue.actors import occupancy
+from dsh_queue.actors.checkpoints.recorder import Recorder
 from dsh_queue.actors.dsh.client import Dsh
 from dsh_queue.actors.host.machine import Machine
 from dsh_queue.actors.rules.live import Need
@@ -43,6 +44,7 @@ class Run:
         store: Store,
         dsh: Dsh,
         host: Machine,
+        recorder: Recorder,
         to_occupancy: Mailbox[occupancy.Message],
         round_: Round,
         queue: Signals[RunChanged],
@@ -51,7 +53,7 @@ class Run:
         self._key, self._store, self._ledger, self._host, self._queue = key, store, store.ledger, host, queue
         self.state, self._effects = machine.begin(round_) if is_new else self._resume(round_)
         self.watch = Watch(self.state, dsh, self._on_change)
-        self._actions = Actions(dsh, host, self.watch, to_occupancy)
+        self._actions = Actions(dsh, host, recorder, self.watch, to_occupancy)
         self._result: e.Event | None = None
         """How the current action ended, until the machine has been told."""
         self._wake = trio.lowlevel.ParkingLot()

@@ -36,6 +36,8 @@ MIGRATIONS: tuple[str, ...] = (
     """
     CREATE TABLE commits (id INTEGER PRIMARY KEY CHECK (id = 1), number INTEGER NOT NULL);
     INSERT INTO commits VALUES (1, 0);
+    UPDATE todos SET data = json_set(data, '$.work', json_object('changed', json_extract(data, '$.attempts')))
+    WHERE id IN (SELECT todo_id FROM rounds WHERE json_array_length(data, '$.files') > 0);
     CREATE TABLE schedules (id TEXT PRIMARY KEY, data TEXT NOT NULL);
     ALTER TABLE receipts ADD COLUMN fingerprint TEXT NOT NULL DEFAULT '';
     """,

@@ -46,3 +46,6 @@ class Diagnosis:
     tree: TaskView
     actors: tuple[ActorView, ...]
     directories: tuple[DirectoryView, ...]
+    checkpoint_bytes: int = 0
+    """The size of the checkpoint store at its latest sweep."""
+    checkpoint_limit_bytes: int = 0

@@ -22,6 +22,11 @@ STATUS: dict[Code, int] = {
     "unknown-need": 404,
     "wrong-state": 409,
     "cycle": 409,
+    "conflict": 409,
+    "no-checkpoint": 409,
+    "no-repository": 409,
+    "commit-failed": 409,
+    "write-failed": 409,
     "reused-request-id": 409,
     "too-large": 413,
     "internal": 500,
@@ -37,7 +42,7 @@ def body_limit(path: str) -> int:
 
 def refused(refusal: Refusal, status: int | None = None) -> Response:
     # The message may quote bad input. `json` escapes half a surrogate pair, where pydantic would fail on it.
-    body = json.dumps({"ok": False, "code": refusal.code, "error": refusal.message})
+    body = json.dumps(refusal.as_reply())
     return Response(body, status or STATUS.get(refusal.code, 400), content_type=JSON)
 
 

@@ -1,9 +1,11 @@
 """What the reading routes take and give. The commands' own types are in `actors.rules.commands`."""
 
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from pydantic import Field
 
+from dsh_queue.actors.rules.checkpoints import Commit, Partial
 from dsh_queue.actors.rules.commands import Done, Input
 from dsh_queue.actors.rules.live import Choices, DshStatus
 from dsh_queue.actors.rules.model import fields as f
@@ -47,11 +49,14 @@ class TodoQuery(Input):
         )
 
 
-@record
+@dataclass(frozen=True, kw_only=True)  # not a `record`, whose every field is always sent
 class Refused:
-    ok: Literal[False] = False
+    ok: Literal[False]
     code: Code
     error: str
+    files: Annotated[tuple[str, ...], Field(description="Only with `conflict`.")] = ()
+    todos: Annotated[tuple[str, ...], Field(description="Only with `conflict`.")] = ()
+    output: Annotated[str, Field(description="Only with `commit-failed`.")] = ""
 
 
 @record
@@ -108,6 +113,9 @@ class RoundView(RunOptions):
     tokens: Tokens
     files: tuple[ChangedFile, ...]
     diff_cut: bool
+    partial: Partial
+    commits: tuple[Commit, ...]
+    check_broken_by: str
     checks: tuple[CheckResult, ...]
     background_jobs: tuple[str, ...]
     ended_jobs: tuple[str, ...]

@@ -198,6 +198,7 @@ class Agent:
     async def _use(self, name, arguments, call_id, changed):
         host = self.host
         if name == "write":
+            host.write_file(self.directory, arguments["file_path"], arguments["content"])
             changed.append((arguments["file_path"], arguments["content"].splitlines()))
         elif name == "subagent":
             child = host.open(host.new_id(), self.directory, parent=self)

@@ -57,6 +57,7 @@ class SimulatedDsh:
         self.agents = {}
         self.workspaces = {}
         self.archived = []
+        self.write_file = lambda directory, path, content: None
         self.diffs = {}
         self.requests = {}
         self.outage = None

@@ -9,6 +9,7 @@ import trio.testing
 from dsh_queue.actors.rules.handlers.actions import parse_command
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.system import System
+from tests.simulation.disk import SimulatedDisk
 from tests.simulation.dsh import SimulatedDsh
 from tests.simulation.machine import SimulatedMachine
 from tests.simulation.network import Network
@@ -22,6 +23,8 @@ class Stage:
         self.random = random.Random(seed)
         self.machine = SimulatedMachine(self.random, DIRECTORIES)
         self.dsh = SimulatedDsh(nursery, self.machine.now, lambda: self.random.uniform(0.001, 0.04))
+        self.disk = SimulatedDisk(self.machine)
+        self.dsh.write_file = self.disk.append
         self.network = Network(self.dsh, self.random)
         self.system = None
         self._life = trio.CancelScope()
@@ -37,7 +40,10 @@ class Stage:
                 await system.run()
 
         database = self.machine.database
-        self.system, self._life = System(database, database.load(), self.network, self.machine), trio.CancelScope()
+        self.system, self._life = (
+            System(database, database.load(), self.network, self.machine, self.disk),
+            trio.CancelScope(),
+        )
         self.nursery.start_soon(live, self.system, self._life)
 
     def kill_service(self):
@@ -54,7 +60,7 @@ class Stage:
             try:
                 return await self.system.execute(parse_command(action, fields))
             except Refusal as refusal:
-                return {"ok": False, "code": refusal.code, "error": refusal.message}
+                return refusal.as_reply()
             finally:
                 self._callers.remove(call)
         return None

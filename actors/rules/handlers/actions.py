@@ -6,6 +6,7 @@ from dsh_queue.actors.rules import commands as c
 from dsh_queue.actors.rules.model import limits
 from dsh_queue.actors.rules.record import record
 from dsh_queue.actors.rules.refusal import Refusal
+from dsh_queue.actors.rules.replies import OperationReply
 from dsh_queue.actors.rules.schedules import commands as schedules
 
 
@@ -20,7 +21,10 @@ ACTIONS: dict[str, Action] = {
     "createMany": Action(command=c.CreateMany, reply=c.TodosReply),
     "patch": Action(command=c.Patch, reply=c.TodoReply),
     "remove": Action(command=c.Remove, reply=c.Done),
-    "accept": Action(command=c.Accept, reply=c.TodoReply),
+    "accept": Action(command=c.Accept, reply=OperationReply),
+    "reject": Action(command=c.Reject, reply=OperationReply),
+    "restore": Action(command=c.Restore, reply=OperationReply),
+    "commit": Action(command=c.Commit, reply=OperationReply),
     "sendBack": Action(command=c.SendBack, reply=c.TodoReply),
     "run": Action(command=c.Requeue, reply=c.TodoReply),
     "move": Action(command=c.Move, reply=c.TodoReply),

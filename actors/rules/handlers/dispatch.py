@@ -5,7 +5,14 @@ from dataclasses import replace
 from typing import Any
 
 from dsh_queue.actors.rules import commands as c
-from dsh_queue.actors.rules.handlers import creation, ordering, queue_commands, schedule_commands, todo_commands
+from dsh_queue.actors.rules.handlers import (
+    creation,
+    operation_commands,
+    ordering,
+    queue_commands,
+    schedule_commands,
+    todo_commands,
+)
 from dsh_queue.actors.rules.model.change import NO_CHANGE, Decision, Receipt
 from dsh_queue.actors.rules.model.context import RuleContext
 from dsh_queue.actors.rules.model.ledger import Ledger
@@ -18,7 +25,10 @@ RULES: dict[type[c.Command], Callable[[Ledger, RuleContext, Any], Decision[c.Don
     c.Adopt: creation.adopt,
     c.Patch: todo_commands.patch,
     c.Remove: todo_commands.remove,
-    c.Accept: todo_commands.accept,
+    c.Accept: operation_commands.accept,
+    c.Reject: operation_commands.reject,
+    c.Restore: operation_commands.restore,
+    c.Commit: operation_commands.commit,
     c.SendBack: todo_commands.send_back,
     c.Requeue: todo_commands.requeue,
     c.Stop: todo_commands.stop,
@@ -43,6 +53,7 @@ RULES: dict[type[c.Command], Callable[[Ledger, RuleContext, Any], Decision[c.Don
 
 def decide(ledger: Ledger, context: RuleContext, command: c.Command) -> Decision[c.Done]:
     """Raises `Refusal`."""
+    operation_commands.require_free(ledger, command)
     decision = RULES[type(command)](ledger, context, command)
     if not command.request_id:
         return decision

@@ -25,7 +25,7 @@ def scope_of(ledger: Ledger, context: RuleContext, command: c.ScopedCommand) -> 
 
 def clear_accepted(ledger: Ledger, context: RuleContext, command: c.ClearAccepted) -> Decision[c.Done]:
     todos = ledger.todos_in(scope_of(ledger, context, command))
-    accepted = tuple(todo.id for todo in todos if todo.status == "accepted")
+    accepted = tuple(todo.id for todo in todos if todo.status == "accepted" and not todo.saved_operation)
     # Last first, because taking a row from the front of a queue's index shifts all the rest.
     return Decision(Change(removed=accepted[::-1]), c.ClearedReply(removed=len(accepted)))
 

@@ -14,6 +14,7 @@ from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.replies import SavedTodo, copy_as
 from dsh_queue.actors.rules.run.results import STOPPED
 from dsh_queue.actors.rules.todo import Feedback, Todo
+from dsh_queue.actors.rules.work import afresh
 
 _PLAIN_FIELDS = {"title", "note", "queue", "parked", "not_before", *OPTION_NAMES}
 
@@ -37,7 +38,7 @@ def edited(ledger: Ledger, context: RuleContext, old: Todo, command: c.TodoOptio
     if command.workspace and command.workspace != old.workspace:
         directory = existing_directory(context, command.workspace)
         if directory != old.workspace:
-            todo = replace(advance(todo, "relocate", now), workspace=directory, session_id="", feedback_answered=None)
+            todo = replace(afresh(advance(todo, "relocate", now)), workspace=directory)
     if todo.queue_key != old.queue_key:
         todo = replace(todo, position=context.next_position())
     if todo.agent_preset != old.agent_preset and todo.status != "accepted":
@@ -56,14 +57,11 @@ def remove(ledger: Ledger, context: RuleContext, command: c.Remove) -> Decision[
     return Decision(Change(removed=(command.id,)), c.Done())
 
 
-def accept(ledger: Ledger, context: RuleContext, command: c.Accept) -> Decision[c.Done]:
-    return saved(advance(ledger.find(command.id), "accept anyway" if command.anyway else "accept", context.now()))
-
-
 def send_back(ledger: Ledger, context: RuleContext, command: c.SendBack) -> Decision[c.Done]:
     todo = advance(ledger.find(command.id), "send back", context.now())
     feedback = (*todo.feedback, Feedback(text=command.suggestion, at=todo.updated_at))
-    return saved(replace(todo, feedback=feedback, parked=False))
+    work = replace(todo.work, before_reject=None)  # the feedback is about its changes, so undone ones come back
+    return saved(replace(todo, work=work, feedback=feedback, parked=False))
 
 
 def requeue(ledger: Ledger, context: RuleContext, command: c.Requeue) -> Decision[c.Done]:

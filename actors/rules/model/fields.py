@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, BeforeValidator, FailFast, Field, StrictBool
+from pydantic import AfterValidator, BeforeValidator, FailFast, Field, StrictBool, StringConstraints
 from pydantic_core import PydanticCustomError
 
 from dsh_queue.actors.rules.model import limits
@@ -97,7 +97,11 @@ VariableNames = Annotated[
     tuple[Annotated[Id, AfterValidator(_variable_name)], ...], FailFast(), at_most(limits.FIELDS), null_is(())
 ]
 SearchPath = Annotated[str, _text(limits.SEARCH_PATH)]
+FilePath = Annotated[str, StringConstraints(min_length=1, max_length=limits.PATH)]
+"""As a diff gives it. It is not trimmed, since a file's name may end in a space."""
+FilePaths = Annotated[tuple[FilePath, ...], Field(min_length=1), at_most(limits.FILES_AT_ONCE)]
 Flag = Annotated[StrictBool, null_is(False)]
+FlagOnByDefault = Annotated[StrictBool, null_is(True)]
 Moment = Annotated[int, Field(ge=0, le=YEAR_9999, strict=True), BeforeValidator(_whole_millis), null_is(0)]
 Count = Annotated[int, Field(ge=0, le=1_000_000, strict=True), null_is(0)]
 Minutes = Annotated[float, Field(ge=0, le=1_000_000, strict=True), null_is(0)]

@@ -38,6 +38,10 @@ class Ledger:
         self.unmet: dict[str, tuple[str, ...]] = {}
         """For each pending todo that waits on `after`, the todos it still waits for."""
         self.counts: dict[Status, int] = {"pending": 0, "running": 0, "review": 0, "accepted": 0, "failed": 0}
+        self.operations: dict[str, frozenset[str]] = {}
+        """For each directory that has any, the todos with a saved operation."""
+        self.by_session: dict[str, str] = {}
+        """The todo of each session, for the todos that are in review or failed."""
         self._dependents: dict[str, set[str]] = {}
 
     def find(self, todo_id: str) -> Todo:
@@ -128,6 +132,10 @@ class Ledger:
             self.indexes[key] = QueueIndex()
         self.indexes[key].add(todo, waits_for_others=todo.id in self.unmet)
         self.counts[todo.status] += 1
+        if todo.saved_operation:
+            self.operations[todo.workspace] = self.operations.get(todo.workspace, frozenset()) | {todo.id}
+        if todo.awaits_verdict and todo.session_id:
+            self.by_session[todo.session_id] = todo.id
         touched.todos.add(todo.id)
         touched.queues.add(key)
 
@@ -142,5 +150,9 @@ class Ledger:
                 if not waiting:
                     del self._dependents[other]
         self.counts[todo.status] -= 1
+        if todo.saved_operation and (remaining := self.operations.pop(todo.workspace) - {todo.id}):
+            self.operations[todo.workspace] = remaining
+        if self.by_session.get(todo.session_id) == todo.id:
+            del self.by_session[todo.session_id]
         touched.todos.add(todo.id)
         touched.queues.add(key)

@@ -1,14 +1,26 @@
 """The five states of a todo, and every way between them. The diagram in docs/architecture.md is drawn from this."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Literal
 
+from dsh_queue.actors.rules.checkpoints import EarlierState
 from dsh_queue.actors.rules.record import Millis
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.todo import AnyErrorCode, Status, Todo
 
 Event = Literal[
-    "start", "complete", "defer", "fail", "stop", "accept", "accept anyway", "send back", "re-queue", "relocate"
+    "start",
+    "complete",
+    "defer",
+    "fail",
+    "stop",
+    "accept",
+    "accept anyway",
+    "send back",
+    "re-queue",
+    "relocate",
+    "reject",
+    "cannot restore",
 ]
 
 TRANSITIONS: dict[Event, dict[Status, Status]] = {
@@ -22,7 +34,10 @@ TRANSITIONS: dict[Event, dict[Status, Status]] = {
     "send back": {"review": "pending", "failed": "pending"},
     "re-queue": {"pending": "pending", "review": "pending", "accepted": "pending", "failed": "pending"},
     "relocate": {"pending": "pending", "review": "pending", "accepted": "accepted", "failed": "pending"},
+    "reject": {"pending": "failed", "review": "failed", "accepted": "failed", "failed": "failed"},
+    "cannot restore": {"pending": "failed"},
 }
+"""`restore` is not here, because it leads to whichever state the todo was rejected in. See `go_back`."""
 
 _IN_WORDS: dict[Status, str] = {
     "pending": "pending",
@@ -37,6 +52,8 @@ def advance(todo: Todo, event: Event, now: Millis, *, error: str = "", error_cod
     status = TRANSITIONS[event].get(todo.status)
     if status is None:
         raise _wrong_state(todo, event)
+    if status == "accepted" and todo.undone:
+        raise Refusal("wrong-state", "this todo's changes have been undone; restore them first")
     accepted_at = todo.accepted_at if todo.status == "accepted" else now
     return replace(
         todo,
@@ -48,7 +65,15 @@ def advance(todo: Todo, event: Event, now: Millis, *, error: str = "", error_cod
         review_at={"review": now, "accepted": todo.review_at}.get(status, 0),
         accepted_at=accepted_at if status == "accepted" else 0,
         done_at=0 if status in ("pending", "running") else todo.done_at,
+        last_operation=None,
+        chatting=todo.chatting and status in ("review", "failed"),
+        chatted_at=0 if status == "running" else todo.chatted_at,
     )
+
+
+def go_back(todo: Todo, earlier: EarlierState) -> Todo:
+    """Take back a `reject`."""
+    return replace(todo, **asdict(earlier))
 
 
 def require_not_running(todo: Todo, verb: str) -> None:
@@ -62,10 +87,12 @@ def _wrong_state(todo: Todo, verb: str) -> Refusal:
 
 def diagram() -> str:
     """The table as a Mermaid state diagram."""
-    arrows: dict[tuple[Status, Status], list[Event]] = {}
+    arrows: dict[tuple[Status, Status], list[str]] = {}
     for event, moves in TRANSITIONS.items():
         for before, after in moves.items():
             if before != after:
                 arrows.setdefault((before, after), []).append(event)
+                if event == "reject":
+                    arrows.setdefault((after, before), []).append("restore")
     lines = [f"    {before} --> {after}: {', '.join(events)}" for (before, after), events in arrows.items()]
     return "\n".join(["stateDiagram-v2", "    [*] --> pending", *lines])

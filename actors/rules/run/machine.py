@@ -7,7 +7,7 @@ again in `Working`, where the session's log shows how far it got, so recovery ne
 from dataclasses import replace
 
 from dsh_queue.actors.rules.model.change import DiffPart
-from dsh_queue.actors.rules.rounds import Round, UnansweredNeed
+from dsh_queue.actors.rules.rounds import Diff, Round, UnansweredNeed
 from dsh_queue.actors.rules.run import effects as e
 from dsh_queue.actors.rules.run import results
 from dsh_queue.actors.rules.run import states as s
@@ -125,7 +125,7 @@ def _log_read(state: s.Working, event: e.LogRead, context: RunContext) -> Step:
 def _collected(state: s.Collecting, event: e.Collected, context: RunContext) -> Step:
     round_, transcript = state.round, state.transcript
     result = results.add_transcript(round_, transcript, event.diff)
-    diff = DiffPart(round_.todo_id, round_.number, len(round_.prompts), event.diff) if transcript.changes else None
+    diff = DiffPart(round_.todo_id, round_.number, len(round_.prompts), event.diff) if event.diff != Diff() else None
     if round_.outcome != "running":
         return _finalise(result, diff)
     if judge(transcript, stalled=True) is Next.RESUME:

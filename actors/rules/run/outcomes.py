@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from dsh_queue.actors.rules import work
 from dsh_queue.actors.rules.model.change import Change
 from dsh_queue.actors.rules.model.ledger import Ledger
 from dsh_queue.actors.rules.model.lifecycle import advance
@@ -38,6 +39,9 @@ def save_round(ledger: Ledger, key: str, save: Save, now: Millis) -> Change:
     if not save.is_final:
         return replace(change, runs={key: round_})
     round_ = replace(round_, ended_at=now, waited_ms=max(now - round_.started_at - round_.worked_ms, 0))
+    if exists:
+        concluded = next(iter(change.todos), ledger.todos[round_.todo_id])
+        change = replace(change, todos=(work.after_round(concluded, round_, ledger.queue(key).settings, now),))
     return replace(change, runs={key: None}, finished=round_ if exists else None)
 
 

@@ -25,6 +25,8 @@ class Claim:
     directory: str
     session_id: str = ""
     probe: bool = False
+    is_operation: bool = False
+    """It goes before every todo, takes no run slot, and waits for nothing but the directory."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +88,7 @@ class LeaseTable:
         self.leases = DirectoryIndex()
         self.waiters = DirectoryIndex()
         self._leased: set[str] = set()
+        """The leases that take a run slot."""
         self._by_session = SetsByKey()
         self._line: list[tuple[int, str]] = []
         """A heap of the waiters whose directory was free when last looked at."""
@@ -94,6 +97,8 @@ class LeaseTable:
         self._connection = 0
         self._conditions: object = None
         self._to_review: set[str] = set()
+        self.changed_roots: set[str] = set()
+        """The sessions that the latest `settle` had news of."""
 
     def connect(self, roster: Roster) -> None:
         self.roster, self._connection = roster, next(self._connections)
@@ -112,14 +117,18 @@ class LeaseTable:
     def settle(self, board: BoardState, now: Millis) -> dict[str, ClaimStatus]:
         """Grant what can be granted. Returns the statuses that changed."""
         self.roster.expire(now)
+        self.changed_roots = set(self.roster.changed_roots)
         board_hold, nested = self._board_hold(board), board.settings.nested
         if self._conditions != (conditions := (board_hold, board.settings, self._connection)):
             self._conditions = conditions
             self._to_review.update(self.entries)
         self._mark_affected(nested)
-        for key in self._to_review:
+        for key in sorted(self._to_review):
             entry = self.entries[key]
-            if not entry.leased and not entry.in_line:
+            if entry.claim.is_operation:
+                if not entry.leased and not self._occupants(entry.claim.directory, nested):
+                    self._lease(key, entry, probe=False)
+            elif not entry.leased and not entry.in_line:
                 entry.in_line = True
                 heappush(self._line, (entry.arrival, key))
         self._grant(board, board_hold, now)
@@ -170,9 +179,12 @@ class LeaseTable:
             entry.in_line = False
             nested = board.settings.nested
             if not self._occupants(entry.claim.directory, nested) and not self._ahead_of(entry, nested):
-                self._remove(key)
-                entry.leased, entry.claim = True, replace(entry.claim, probe=board_hold is not None)
-                self._add(key, entry)
+                self._lease(key, entry, probe=board_hold is not None)
+
+    def _lease(self, key: str, entry: ClaimEntry, *, probe: bool) -> None:
+        self._remove(key)
+        entry.leased, entry.claim = True, replace(entry.claim, probe=probe)
+        self._add(key, entry)
 
     def _has_room(self, board: BoardState, board_hold: Hold | None, now: Millis) -> bool:
         if 0 < board.settings.max_running <= len(self._leased):
@@ -190,7 +202,8 @@ class LeaseTable:
     def _ahead_of(self, entry: ClaimEntry, nested: bool) -> list[ClaimEntry]:
         """Earlier waiters above or below it. If they could be overtaken, busy children would starve their parent."""
         near = self.waiters.near(entry.claim.directory, nested=True) if nested else ()
-        return [self.entries[key] for key in near if self.entries[key].arrival < entry.arrival]
+        others = (self.entries[key] for key in near)
+        return [other for other in others if other.arrival < entry.arrival or other.claim.is_operation]
 
     def _in_the_way(self, entry: ClaimEntry, nested: bool) -> set[str]:
         waiters = (entry, *self._ahead_of(entry, nested))
@@ -230,7 +243,8 @@ class LeaseTable:
             self.waiters.add(entry.claim.directory, key)
             return
         self.leases.add(entry.claim.directory, key)
-        self._leased.add(key)
+        if not entry.claim.is_operation:
+            self._leased.add(key)
         self._by_session.add(entry.claim.session_id, key)
         self.roster.changed_directories.add(entry.claim.directory)
 
@@ -241,7 +255,7 @@ class LeaseTable:
             return None
         if entry.leased:
             self.leases.remove(entry.claim.directory, key)
-            self._leased.remove(key)
+            self._leased.discard(key)
             self._by_session.remove(entry.claim.session_id, key)
         else:
             self.waiters.remove(entry.claim.directory, key)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from itertools import takewhile
 
+from dsh_queue.actors.rules import work
 from dsh_queue.actors.rules.live import Hold
 from dsh_queue.actors.rules.model.change import NO_CHANGE, Change
 from dsh_queue.actors.rules.model.context import RuleContext
@@ -82,8 +83,11 @@ def start(ledger: Ledger, context: RuleContext, key: str, directory: str, probe:
     """Begin a round on the lease of `directory`, unless something changed since the lease was granted."""
     now, todo, board = context.now(), next_todo(ledger, key), ledger.board
     held = queue_hold(ledger, key, now) or board.paused or (board.hold and not probe)
-    if held or todo is None or todo.workspace != directory or key in ledger.runs:
+    if held or todo is None or todo.workspace != directory or key in ledger.runs or directory in ledger.operations:
         return NO_CHANGE
+    if todo.set_aside:
+        return Change(todos=(work.to_be_restored(todo, context.new_id(), now),))
+    todo = work.afresh(todo) if todo.undone else todo
     defaults = ledger.queue(key).settings
     options = resolve(todo, defaults)
     # A session keeps its permission until another is set, so going back to the default needs a new session.
@@ -103,6 +107,7 @@ def start(ledger: Ledger, context: RuleContext, key: str, directory: str, probe:
         time_limit_ms=_minutes(defaults.time_limit_minutes),
         feedback_count=len(todo.feedback),
         probe=probe,
+        partial="" if defaults.checkpoints else "off",
         after_hold=todo.next_prompt == "carry-on",
         goal_is_active=todo.goal_is_active and same_session,
         started_at=now,

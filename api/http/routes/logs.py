@@ -77,7 +77,7 @@ async def _producing(produce: Producer) -> AsyncIterator[AsyncIterator[str]]:
             except* Refusal as group:
                 refusal = first_cause(group)
                 assert isinstance(refusal, Refusal)
-                await send(Refused(code=refusal.code, error=refusal.message))
+                await send(Refused(ok=False, code=refusal.code, error=refusal.message))
 
     async with trio.open_nursery() as nursery:
         nursery.start_soon(run, name="server-sent events")

@@ -242,6 +242,7 @@ async def test_a_diff_that_dsh_cannot_make_is_labelled_and_fails_nothing(desk, a
             raise Refused("unreadable", "HTTP 500")
 
     desk.stage.network.tamper = refuse
+    await desk.do("configure", queueKey="workspace:/a", checkpoints=False)
     todo_id = await desk.add(note=write("a.txt", "a"))
     assert await desk.state(todo_id) == ["review"]
     diff = await desk.stage.system.diff(todo_id, 1)
@@ -251,6 +252,7 @@ async def test_a_diff_that_dsh_cannot_make_is_labelled_and_fails_nothing(desk, a
 async def test_a_diff_past_its_limits_is_cut_and_says_so(desk, autojump_clock, monkeypatch):
     monkeypatch.setattr(history, "DIFF_FILES", 2)
     monkeypatch.setattr(history, "DIFF_CHARACTERS", 15)
+    await desk.do("configure", queueKey="workspace:/a", checkpoints=False)
     todo_id = await desk.add(note=" ".join(write(name, "x" * 10) for name in "abc"))
     assert await desk.state(todo_id) == ["review"]
     diff = await desk.stage.system.diff(todo_id, 1)

@@ -22,6 +22,8 @@ EVENTS = {
     "send back": (NO,        NO,        "pending",  NO,         "pending"),
     "re-queue":  ("pending", NO,        "pending",  "pending",  "pending"),
     "relocate":  ("pending", NO,        "pending",  "accepted", "pending"),
+    "reject":    ("failed",  NO,        "failed",   "failed",   "failed"),
+    "cannot restore": ("failed", NO,    NO,         NO,         NO),
 }
 COMMANDS = [
     ("accept",   {},                    (NO,        NO,        "accepted", NO,         NO)),
@@ -91,4 +93,5 @@ def test_an_error_lasts_until_the_todo_is_queued_again():
 def test_the_diagram_has_one_arrow_for_each_pair_of_states():
     arrows = {tuple(line.split(":")[0].split()[::2]) for line in diagram().splitlines()[2:]}
     cells = {pair for row in EVENTS.values() for pair in zip(STATUSES, row, strict=True)}
+    cells |= {("failed", status) for status in ("pending", "review", "accepted")}  # restore
     assert arrows == {(before, after) for before, after in cells if after and after != before}

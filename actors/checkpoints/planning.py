@@ -1,0 +1,113 @@
+"""Deciding what a reject or a restore will write, or which files and todos are in its way."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from dsh_queue.actors.checkpoints.diffs import with_renames
+from dsh_queue.actors.checkpoints.disk import Disk
+from dsh_queue.actors.checkpoints.entries import Edit, EditList, Missing, parents, shown
+from dsh_queue.actors.checkpoints.history import EditsByPath, History, built_on, overall
+from dsh_queue.actors.checkpoints.undoing import InTheWay, Undoing, listed, work_out
+from dsh_queue.actors.rules.checkpoints import Kept, Plan, Undo
+from dsh_queue.actors.rules.refusal import Refusal
+
+
+def plan_reject(
+    disk: Disk, directory: str, own: History, paths: Collection[str], others: Sequence[History], with_later: bool
+) -> Plan:
+    """`others` are the todos that may have built on this one. Raises `InTheWay`, `Missing` and `Refusal`."""
+    by_path = own.edits(disk)
+    if own.is_undone:  # only the ignored files, which undoing it left alone, are still in the directory
+        by_path = {path: edits for path, edits in by_path.items() if paths and overall(edits).ignored}
+    edits, kept = usable(_chosen(disk, by_path, paths), named=paths)
+    files, histories = disk.files(directory), {other.todo_id: other for other in (own, *others)}
+    undoing = work_out(disk, files, edits)
+    blocked, taken_along = undoing.conflicts, list[str]()
+    theirs = usable_by_todo(disk, others) if blocked else {}
+    all_theirs = [edit for their_edits, _ in theirs.values() for edit in their_edits]
+    while undoing.conflicts:
+        stuck = (edit for edit in edits if edit.path in undoing.conflicts)
+        more = {todo_id for edit in stuck for todo_id in built_on(disk, edit, all_theirs)}.difference(taken_along)
+        if not more:
+            raise InTheWay(blocked | undoing.conflicts)
+        for todo_id in sorted(more):
+            edits, kept = edits + theirs[todo_id][0], kept + theirs[todo_id][1]
+        taken_along = sorted([*taken_along, *more], key=lambda todo_id: -histories[todo_id].rounds[-1].ended_at)
+        undoing = work_out(disk, files, edits)
+    if taken_along and not with_later:
+        raise InTheWay(blocked, taken_along)
+    rounds = {todo_id: histories[todo_id].with_checkpoints for todo_id in (own.todo_id, *taken_along)}
+    plan = _save(disk, undoing, {todo_id: each[0].before if each else "" for todo_id, each in rounds.items()}, kept)
+    return replace(plan, paths=tuple(sorted({shown(edit.path) for edit in edits}))) if paths else plan
+
+
+def plan_restore(disk: Disk, directory: str, undos: Mapping[str, Sequence[Undo]], trees: Mapping[str, str]) -> Plan:
+    """`undos` and `trees` are by todo; a tree is the directory as that todo left it. Raises `InTheWay`, `Missing`."""
+    steps = [
+        (undo.at, step.order, step)
+        for each in undos.values()
+        for undo in each
+        for step in EditList.load(disk, undo.edits).edits
+        if not undo.paths or shown(step.path) in undo.paths
+    ]
+    in_order = (step for _, _, step in sorted(steps, key=lambda dated: dated[:2]))
+    undoing = work_out(disk, disk.files(directory), (replace(step, order=at) for at, step in enumerate(in_order)))
+    if undoing.conflicts:
+        raise InTheWay(undoing.conflicts)
+    return _save(disk, undoing, trees, [])
+
+
+def needed_first(disk: Disk, own: EditsByPath, files: Collection[str], others: Iterable[History]) -> list[str]:
+    """Which of `others` a todo built on in these files, so that it cannot be committed before them."""
+    ours = [edit for path, edits in own.items() if shown(path) in files for edit in edits]
+    theirs = [edit for edits, _ in usable_by_todo(disk, others).values() for edit in edits if shown(edit.path) in files]
+    own_ids, everything = {edit.todo_id for edit in ours}, ours + theirs
+    earlier = (edit for edit in theirs if own_ids.intersection(built_on(disk, edit, everything)))
+    return list(dict.fromkeys(edit.todo_id for edit in sorted(earlier, key=lambda edit: edit.order)))
+
+
+def usable(by_path: EditsByPath, named: Collection[str] = ()) -> tuple[list[Edit], list[Kept]]:
+    """The edits that can be acted on, and the files that must be left alone. An ignored file has to be `named`."""
+    edits, kept = [], []
+    for path, its_edits in by_path.items():
+        is_named = shown(path) in named and not any(edit.not_stored for edit in its_edits)
+        reasons = [edit.hidden for edit in its_edits if edit.hidden]
+        if reasons and not is_named:
+            kept.append(Kept(path=shown(path), reason=reasons[0]))
+        else:
+            edits += its_edits
+    return edits, kept
+
+
+def usable_by_todo(disk: Disk, histories: Iterable[History]) -> dict[str, tuple[list[Edit], list[Kept]]]:
+    """A todo whose checkpoints have been freed is left out."""
+    found = {}
+    for history in histories:
+        with suppress(Missing):
+            found[history.todo_id] = usable(history.edits(disk))
+    return found
+
+
+def _chosen(disk: Disk, by_path: EditsByPath, paths: Collection[str]) -> EditsByPath:
+    """Either name of a renamed file stands for both."""
+    if not paths:
+        return by_path
+    if unknown := set(paths).difference(map(shown, by_path)):
+        raise Refusal("invalid", f"paths: this todo has no change to undo in {listed(sorted(unknown))}")
+    changes = with_renames(disk, map(overall, by_path.values()))
+    pairs = ({change.edit.path, change.old_path} for change in changes if change.old_path)
+    partners = {path for pair in pairs if any(shown(name) in paths for name in pair) for path in pair}
+    return {path: edits for path, edits in by_path.items() if shown(path) in paths or path in partners}
+
+
+def _save(disk: Disk, undoing: Undoing, trees: Mapping[str, str], kept: Sequence[Kept]) -> Plan:
+    """A folder that a deletion empties goes too, unless it is in the tree that its todo is being taken back to."""
+    emptied = {(step.todo_id, folder) for step in undoing.steps if not step.new for folder in parents(step.path)}
+    folders = {folder for todo_id, folder in emptied if not disk.has_folder(trees[todo_id], folder)}
+    steps = {todo_id: tuple(step for step in undoing.steps if step.todo_id == todo_id) for todo_id in trees}
+    return Plan(
+        writes=EditList(tuple(undoing.writes), tuple(sorted(folders))).save(disk),
+        steps={todo_id: EditList(its_steps).save(disk) for todo_id, its_steps in steps.items()},
+        kept=tuple(dict.fromkeys(kept)),
+    )

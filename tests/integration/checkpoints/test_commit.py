@@ -1,0 +1,178 @@
+"""Committing one todo, judged by the real `git`."""
+
+import pytest
+
+from dsh_queue.actors.checkpoints import git_program
+from dsh_queue.actors.checkpoints.committing import Committer
+from tests.simulation.disk import Killed
+from tests.support.project import Project
+
+
+def hook(project, name, script):
+    project.write({f".git/hooks/{name}": f"#!/bin/sh\n{script}\n"}).shell(f"chmod +x .git/hooks/{name}")
+
+
+async def test_a_commit_holds_the_todos_lines_and_the_users_work_stays_as_it_was(desk, autojump_clock, project):
+    project.init({"log": "start\n", "other": "0\n"})
+    project.shell("echo staged | tee -a log > new; git add .; echo unstaged | tee -a log other > untracked")
+    status = project.git("status", "--porcelain")
+    todo_id = await desk.run("echo todo >> log; echo made > made", "#1 A title\non two lines")
+    on_disk = project.state()
+
+    todo = (await desk.do("accept", id=todo_id, commit=True))["todo"]
+    assert (todo["status"], todo["hasChanges"]) == ("accepted", False)
+    assert project.git("log", "-1", "--format=%H %an %B") == f"{todo['commit']} Test User #1 A title on two lines\n\n"
+    assert project.lines_of("show") == ["+todo", "+made"]
+    assert project.lines_of("diff", "--cached") == ["+staged", "+staged"]
+    assert project.lines_of("diff") == ["+unstaged", "+unstaged"]
+    assert (project.git("status", "--porcelain"), project.state()) == (status, on_disk)
+    assert (await desk.do("commit", id=todo_id))["todo"]["commit"] == todo["commit"] and len(project.subjects()) == 2
+
+
+@pytest.mark.parametrize("command", ["echo {} >> log", "sed -i '1i {}' log"], ids=["append", "prepend"])
+async def test_todos_can_be_committed_in_any_order(desk, autojump_clock, project, command):
+    project.init({"log": "start\n"})
+    ids = [await desk.run(command.format(f"entry {number}")) for number in range(4)]
+    for number in (2, 0, 3, 1):
+        await desk.do("commit", id=ids[number])
+        assert project.lines_of("show") == [f"+entry {number}"]
+    assert project.git("status", "--porcelain") == ""
+
+
+async def test_a_todo_that_builds_on_uncommitted_work_is_refused_naming_it(desk, autojump_clock, project):
+    project.init({"code": "0\n"}).write({"untracked": "mine\n"})
+    first = await desk.run("echo one >> code", "Groundwork")
+    await desk.run("echo bystander >> code")
+    second = await desk.run("sed -i s/one/two/ code")
+    refusal = await desk.refused("accept", id=second, commit=True)
+    assert (refusal["code"], refusal["files"], refusal["todos"]) == ("conflict", ["code"], [first])
+    assert "Groundwork" in refusal["error"] and await desk.state(second) == ["review"]
+    await desk.do("commit", id=first, message="Lay the ground\n\nWhy.")
+    await desk.do("commit", id=second)
+    assert project.subjects() == ["First", "Lay the ground", "Task"]
+    assert (await desk.refused("commit", id=await desk.run("echo more >> untracked")))["files"] == ["untracked"]
+
+
+async def test_a_failing_hook_is_shown_and_nothing_is_accepted(desk, autojump_clock, project, monkeypatch):
+    monkeypatch.setenv("DEEPSEEK_API_KEY", "hidden")
+    hook(
+        project.init({"a": "0\n"}),
+        "pre-commit",
+        'echo "lint: $(git diff --cached --name-only)$DEEPSEEK_API_KEY"; exit 1',
+    )
+    await desk.configure(commitOnAccept=True)
+    todo_id = await desk.run({"a": "1\n"})
+    index = (project / ".git/index").read_bytes()
+    refusal = await desk.refused("accept", id=todo_id)
+    assert (refusal["code"], refusal["output"]) == ("commit-failed", "lint: a")
+    todo = await desk.todo(todo_id)
+    assert (todo["status"], todo["lastOperation"]["output"]) == ("review", "lint: a")
+    assert (project.subjects(), (project / ".git/index").read_bytes()) == (["First"], index)
+    assert (await desk.do("accept", id=todo_id, commit=False))["todo"]["status"] == "accepted"
+
+
+async def test_a_hook_that_hangs_is_stopped(desk, autojump_clock, project, monkeypatch):
+    hook(project.init({"a": "0\n"}), "pre-commit", "sleep 600")
+    todo_id = await desk.run({"a": "1\n"})
+    monkeypatch.setattr(git_program, "TIME_LIMIT_MINUTES", 0.02)
+    assert "was stopped" in (await desk.refused("commit", id=todo_id))["error"]
+
+
+async def test_what_a_hook_formats_is_committed_and_nothing_is_left_staged(desk, autojump_clock, project):
+    hook(project.init({"a": "0\n"}), "pre-commit", "echo formatted > a; git add a")
+    await desk.do("commit", id=await desk.run({"a": "1\n"}))
+    assert (project.lines_of("show"), project.git("status", "--porcelain")) == (["-0", "+formatted"], "")
+
+
+async def test_the_users_signing_program_signs(desk, autojump_clock, project):
+    signer = "cat > /dev/null; echo '\n[GNUPG:] SIG_CREATED ' >&2; echo a-signature"
+    hook(project.init({"a": "0\n"}), "signer", signer)
+    project.shell("git config commit.gpgSign yes; git config gpg.program $PWD/.git/hooks/signer")
+    await desk.do("commit", id=await desk.run({"a": "1\n"}))
+    assert "gpgsig a-signature" in project.git("cat-file", "commit", "HEAD")
+
+
+async def test_the_users_filters_apply(desk, autojump_clock, project):
+    project.init({"was-crlf": "0\r\n"}).write({".git/info/attributes": "* text=auto\n*.up filter=up\n"})
+    project.git("config", "filter.up.clean", "tr a-z A-Z")
+    await desk.do("commit", id=await desk.run({"new": "1\r\n", "a.up": "low\n", "was-crlf": "0\r\n1\r\n"}))
+    assert [project.git("show", f"HEAD:{name}") for name in ("new", "a.up", "was-crlf")] == [
+        "1\n",
+        "LOW\n",
+        "0\r\n1\r\n",
+    ]
+
+
+@pytest.mark.parametrize("place", ["no commit yet", "detached", "linked worktree", "subfolder", "split index"])
+async def test_unusual_repositories(desk, autojump_clock, project, tmp_path, place):
+    here = project.init(None if place == "no commit yet" else {"first": "0\n"})
+    if place == "detached":
+        project.git("checkout", "--detach")
+    elif place == "linked worktree":
+        project.git("worktree", "add", "-b", "side", str(tmp_path / "linked"))
+        here = Project(tmp_path.resolve() / "linked")
+    elif place == "subfolder":
+        here = Project(project / "sub")
+    elif place == "split index":
+        project.git("update-index", "--split-index")
+    here.write({"staged": "mine\n"}).git("add", "staged")
+    await desk.do("commit", id=await desk.run({":a": "1\n"}, within=here))
+    assert (here.subjects()[-1], here.lines_of("show"), here.git("show", "HEAD:./:a")) == ("Task", ["+1"], "1\n")
+    assert here.git("status", "--short") == "A  staged\n"
+
+
+@pytest.mark.parametrize("command", ["merge", "rebase"])
+async def test_a_merge_or_rebase_under_way_is_refused(desk, autojump_clock, project, command):
+    project.init({"a": "0\n"}).shell("git checkout -b side; echo 1 > a; git commit -am side; git checkout main")
+    project.shell(f"echo 2 > a; git commit -am main; ! git {command} side")
+    refusal = await desk.refused("commit", id=await desk.run({"b": "1\n"}))
+    assert refusal["code"] == "wrong-state" and f"a {command} is under way" in refusal["error"]
+
+
+async def test_outside_git_there_is_nothing_to_commit_to(desk, autojump_clock):
+    assert (await desk.refused("accept", id=await desk.run({"a": "1"}), commit=True))["code"] == "no-repository"
+
+
+async def test_what_the_model_committed_is_listed_and_not_committed_again(desk, autojump_clock, project):
+    project.init({"log": "start\n"})
+    whole = await desk.run("echo one >> log; git commit -am 'By the model'")
+    half = await desk.run("echo two >> log; git commit -am Half; echo three >> log")
+    (commit,) = (await desk.stage.system.rounds(whole))[0].commits
+    assert commit.subject == "By the model"
+    assert (await desk.do("accept", id=whole, commit=True))["todo"]["commit"] == commit.hash
+    await desk.do("accept", id=half, commit=True)
+    assert (project.subjects(), project.lines_of("show")) == (["First", "By the model", "Half", "Task"], ["+three"])
+
+
+async def test_ignored_files_and_nested_repositories_are_left_out_and_named(desk, autojump_clock, project):
+    project.init({".gitignore": ".env\n"})
+    Project(project / "nested").init()
+    todo_id = await desk.run({".env": "1", "nested/a": "1", "cache/x": "1", "a": "1"})
+    await desk.send_back(todo_id, "echo cache/ >> .gitignore")
+    kept = {each["path"]: each["reason"] for each in (await desk.do("commit", id=todo_id))["kept"]}
+    assert kept == {".env": "ignored", "cache/x": "ignored", "nested/a": "nested-repository"}
+    assert project.git("show", "--name-only", "--format=").split() == [".gitignore", "a"]
+
+
+async def test_a_staged_edit_of_the_same_lines_is_refused_and_not_lost(desk, autojump_clock, project):
+    project.init({"a": "0\n"}).shell("echo staged > a; git add a; echo 0 > a")
+    assert "staged" in (await desk.refused("commit", id=await desk.run({"a": "1\n"})))["error"]
+    assert project.git("show", ":a") == "staged\n"
+
+
+async def test_a_kill_between_the_commit_and_the_index_makes_no_second_commit(
+    desk, autojump_clock, project, monkeypatch
+):
+    def kill(*_):
+        monkeypatch.setattr(Committer, "_update_index", update_index)
+        desk.stage.kill_service()
+        raise Killed
+
+    hook(project.init({"a": "0\n"}), "pre-commit", "echo formatted > a; git add a")
+    todo_id, update_index = await desk.run({"a": "1\n"}), Committer._update_index
+    monkeypatch.setattr(Committer, "_update_index", kill)
+    assert await desk.stage.send("accept", id=todo_id, commit=True) is None
+    desk.stage.start_service()
+    assert await desk.state(todo_id) == ["accepted"]
+    assert (await desk.todo(todo_id))["commit"] == project.git("rev-parse", "HEAD").strip()
+    assert (project.subjects(), project.git("status", "--porcelain")) == (["First", "Task"], "")
