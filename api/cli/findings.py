@@ -32,7 +32,9 @@ def which_dsh(client: Client, summary: Summary, process: Json) -> Finding:
     dsh, source = summary.dsh, process.get("dshSource")
     name = "the embedded DSH" if dsh.embedded else "your own DSH" if source else "DSH"
     if not dsh.connected:
-        if dsh.embedded:
+        if "upgrade DSH" in dsh.error:
+            advice = f"Or use the embedded one: {client.command('serve --dsh embedded')}"
+        elif dsh.embedded:
             advice = f"It takes a few seconds to start. If this lasts, see {client.home / 'service.log'}"
         elif process.get("ownDshIsRunning") and not process["dshIsFixed"]:
             advice = "Another DSH of yours is running, and takes over once this one has been gone for a minute."

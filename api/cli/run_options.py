@@ -114,11 +114,12 @@ def _parameter(name: str, entry: Json, owners: tuple[Owner, ...]) -> inspect.Par
 
 def _help(entry: Json, owners: tuple[Owner, ...]) -> str:
     owner = next(each for each in owners if each in entry["setOn"])
+    default = entry.get("default") or entry.get("whenUnset")
     sentences = [
         f"{owner.capitalize()}:" if len(owners) > 1 else "",
         entry["label"]["en"] + (f', such as "{entry["example"]}".' if "example" in entry else "."),
         entry.get("help", {}).get("en", ""),
-        f"Default: {_KINDS[entry['kind']].to_words(entry['whenUnset'])}." if "whenUnset" in entry else "",
+        f"Default: {_KINDS[entry['kind']].to_words(default)}." if default else "",
     ]
     return " ".join(filter(None, sentences))
 

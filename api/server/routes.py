@@ -4,6 +4,8 @@ These routes are internal. They lie outside the board's prefix, so DSH's page do
 """
 
 import os
+import shutil
+import sys
 from collections.abc import Callable
 
 from quart import Blueprint
@@ -25,6 +27,7 @@ def service_routes(started_by: str, dsh: DshProvider, awake: KeepAwake, stop: Ca
             "dshSource": dsh.source.name.lower(),
             "dshIsFixed": dsh.is_fixed,
             "ownDshIsRunning": any(not bridge.is_embedded for bridge in dsh.handover.visitors),
+            "lacksBubblewrap": sys.platform == "linux" and not shutil.which("bwrap"),
             "awake": await awake.refresh(),
         }
 

@@ -3,8 +3,9 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
+from typing import Annotated
 
-from typer import Exit
+from typer import Exit, Option
 
 from dsh_queue.actors.rules.record import Json
 from dsh_queue.actors.rules.refusal import Refusal
@@ -15,12 +16,26 @@ from dsh_queue.api.cli.client import Client, Summary
 from dsh_queue.api.cli.commands.actors import STUCK_MS
 from dsh_queue.api.cli.findings import Finding, say_findings, through_the_night, which_dsh
 from dsh_queue.api.cli.output import wording
-from dsh_queue.api.cli.output.terminal import say_json
+from dsh_queue.api.cli.output.terminal import say_json, say_plain
 from dsh_queue.api.cli.replies import read_as
+from dsh_queue.api.cli.trial import try_a_todo
 
 
-def doctor(as_json: o.AsJson = False, home: o.Home = None) -> None:
-    findings = list(_examine(Client(home)))
+def doctor(
+    trial: Annotated[
+        bool, Option("--try", help="Also run one tiny todo with a shell command. It spends a few tokens.")
+    ] = False,
+    as_json: o.AsJson = False,
+    home: o.Home = None,
+) -> None:
+    client = Client(home)
+    findings = list(_examine(client))
+    if trial and not any(each.name in ("service", "dsh") and each.verdict == "problem" for each in findings):
+        say_plain("Running a trial todo…", stderr=True)
+        result = try_a_todo(client)
+        findings = [*_examine(client), result]  # the trial may have lifted a hold, or found the cause of one
+        if result.verdict == "ok":  # which settles any doubt about the sandbox
+            findings = [each for each in findings if each.name != "sandbox"]
     is_well = all(finding.verdict != "problem" for finding in findings)
     if as_json:
         say_json({"ok": is_well, "checks": [finding._asdict() for finding in findings]})
@@ -45,6 +60,7 @@ def _examine(client: Client) -> Iterator[Finding]:
     yield _bridge(client, summary, process)
     if summary:
         yield _key(client, summary)
+        yield from _sandbox(client, summary, process)
     yield _database(client, is_running=summary is not None)
     if summary:
         yield from _board(client, summary)
@@ -82,20 +98,32 @@ def _key(client: Client, summary: Summary) -> Finding:
     hold = summary.board.hold
     if summary.dsh.has_key is False or (hold and hold.code == "MISSING_CREDENTIAL"):
         if summary.dsh.embedded:
-            advice = f"Add one in its settings ({client.command('open')}, then DSH), or restart the service"
+            advice = f"Add one in its settings, which the board links to ({client.command('open')}), or restart it"
             detail = "the embedded DSH has no API key, and does not use that of your own DSH"
         else:
             detail, advice = "DSH has no API key", f"Add one in its settings at {summary.dsh.url}, or restart it"
         return Finding("key", "problem", detail, f"{advice} with DEEPSEEK_API_KEY set. Waiting todos then start.")
     if hold:
         retry = f"The next try is at {wording.clock(hold.retry_at)}; to try now: {client.command('resume')}"
-        advice = f"Check the key and the balance. {retry}"
+        advice = f"{wording.remedy(summary)} {retry}".strip()
         return Finding("key", "problem", f"the provider refuses work ({hold.code}): {hold.message}", advice)
     if summary.board.demo:
         return Finding("key", "ok", "none is needed: the model is scripted")
+    to_prove = f"To prove that it works: {client.command('doctor --try')}"
     if summary.dsh.has_key is None:
-        return Finding("key", "note", "DSH has not said whether it has one")
-    return Finding("key", "ok", "DSH has one")
+        return Finding("key", "note", "DSH uses another provider, or has not said whether it has one", to_prove)
+    return Finding("key", "ok", "DSH has one", to_prove)
+
+
+def _sandbox(client: Client, summary: Summary, process: Json) -> Iterator[Finding]:
+    """DSH does not say whether it has a sandbox until the model tries a shell command."""
+    if refused := [notice for notice in summary.board.notices if notice.kind == "no-sandbox"]:
+        advice = f"Once that is mended: {client.command('doctor --try')}, and {client.command('notices --dismiss')}"
+        yield Finding("sandbox", "problem", refused[0].message, advice)
+    elif process.get("lacksBubblewrap"):
+        detail = "bubblewrap is not on the service's PATH, and without a sandbox DSH refuses every shell command"
+        advice = f"Install the bubblewrap package, and restart DSH. To find out: {client.command('doctor --try')}"
+        yield Finding("sandbox", "note", detail, advice)
 
 
 def _database(client: Client, *, is_running: bool) -> Finding:
@@ -132,4 +160,5 @@ def _board(client: Client, summary: Summary) -> Iterator[Finding]:
         what = "the whole board" if summary.board.paused else wording.counted(paused, "queue")
         yield Finding("board", "note", f"paused: {what}", f"To go on: {client.command('resume --all')}")
     for notice in summary.board.notices:
-        yield Finding("board", "note", notice.message, f"See: {client.command('notices')}")
+        if notice.kind != "no-sandbox":
+            yield Finding("board", "note", notice.message, f"See: {client.command('notices')}")

@@ -12,11 +12,14 @@ from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.api.cli import options as o
 from dsh_queue.api.cli.client import Client
 from dsh_queue.api.cli.output import wording
-from dsh_queue.api.cli.output.terminal import say_refusal, say_result
+from dsh_queue.api.cli.output.terminal import say_plain, say_refusal, say_result
 
 if TYPE_CHECKING:
     from dsh_queue.actors.rules.live import Need, Question
     from dsh_queue.actors.views.wire import TodoView
+
+
+Wait = Annotated[bool, Option("--wait", help="Follow it, print the reply, and exit 1 if it fails.")]
 
 
 def carry_out(client: Client, action: str, prefixes: Sequence[str], done: str, as_json: bool, **fields: object) -> None:
@@ -36,6 +39,25 @@ def carry_out(client: Client, action: str, prefixes: Sequence[str], done: str, a
         raise Exit(1)
 
 
+def start_again(
+    client: Client, action: str, prefixes: Sequence[str], done: str, *, wait: bool, as_json: bool, **fields: object
+) -> None:
+    """Like `carry_out`. With `wait`, stdout is kept for the result: one todo's reply, or a line for each of several."""
+    if not wait:
+        carry_out(client, action, prefixes, done, as_json, **fields)
+        return
+    ids = client.ids(prefixes)
+    for todo_id in ids:
+        client.post(action, id=todo_id, **fields)
+        say_plain(f"{done} {wording.short_id(todo_id)}", stderr=True)
+    if len(prefixes) == 1:
+        wait_for_reply(client, ids[0], as_json=as_json)
+    else:
+        from dsh_queue.api.cli.commands.wait import wait as wait_for_all
+
+        wait_for_all(ids, as_json=as_json, home=client.home)
+
+
 def wait_for_reply(client: Client, todo_id: str, *, as_json: bool) -> None:
     from dsh_queue.api.cli.commands.watch import wait_for  # only commands that wait pay for this import
 
@@ -43,21 +65,46 @@ def wait_for_reply(client: Client, todo_id: str, *, as_json: bool) -> None:
         raise Exit(1)
 
 
-def accept(ids: o.TodoIds, as_json: o.AsJson = False, home: o.Home = None) -> None:
-    carry_out(Client(home), "accept", ids, "Accepted", as_json)
+def accept(
+    ids: o.TodoIds,
+    anyway: Annotated[bool, Option("--anyway", help="Even if it has failed.")] = False,
+    as_json: o.AsJson = False,
+    home: o.Home = None,
+) -> None:
+    carry_out(Client(home), "accept", ids, "Accepted", as_json, anyway=anyway)
 
 
 def send_back(
     todo_id: o.TodoId,
     feedback: Annotated[list[str], Argument(metavar="FEEDBACK", help='What to change; "-" reads stdin.')],
+    wait: Wait = False,
     as_json: o.AsJson = False,
     home: o.Home = None,
 ) -> None:
-    carry_out(Client(home), "sendBack", [todo_id], "Sent back", as_json, suggestion=o.text_or_stdin(" ".join(feedback)))
+    start_again(
+        Client(home),
+        "sendBack",
+        [todo_id],
+        "Sent back",
+        wait=wait,
+        as_json=as_json,
+        suggestion=o.text_or_stdin(" ".join(feedback)),
+    )
 
 
-def retry(ids: o.TodoIds, as_json: o.AsJson = False, home: o.Home = None) -> None:
-    carry_out(Client(home), "run", ids, "Queued", as_json)
+def retry(
+    ids: o.TodoIds,
+    fresh: Annotated[bool, Option("--fresh", help="In a new session, without the old one's history.")] = False,
+    wait: Wait = False,
+    as_json: o.AsJson = False,
+    home: o.Home = None,
+) -> None:
+    start_again(Client(home), "run", ids, "Queued", wait=wait, as_json=as_json, fresh=fresh)
+
+
+def finish(ids: o.TodoIds, as_json: o.AsJson = False, home: o.Home = None) -> None:
+    """The jobs are ended, and the run goes on to its check and to review."""
+    carry_out(Client(home), "finish", ids, "Finishing", as_json)
 
 
 def stop(ids: o.TodoIds, as_json: o.AsJson = False, home: o.Home = None) -> None:

@@ -22,7 +22,10 @@ if TYPE_CHECKING:
     from dsh_queue.actors.rules.rounds import CheckResult, Diff, Overlap, Round
     from dsh_queue.actors.views.wire import QueueView, TodoView
 
+_CHECK_LINES = 30
+_CHECK_CHARACTERS = 3_000
 _LINE_STYLES = {"+": "green", "-": "red"}
+_UNANSWERED = {"approval": "Rejected", "question": "Left to the model's judgement"}
 _OMITTED = {"binary": "binary file", "too-large": "too large to keep whole", "unavailable": "DSH no longer had it"}
 
 
@@ -30,6 +33,7 @@ def show(
     todo_id: o.TodoId,
     number: Annotated[int | None, Option("--round", metavar="N", help="That attempt, not the latest.")] = None,
     no_diff: Annotated[bool, Option("--no-diff", help="Name the changed files only.")] = False,
+    full: Annotated[bool, Option("--full", help="All of the check's output that was kept, not just its end.")] = False,
     as_json: o.AsJson = False,
     home: o.Home = None,
 ) -> None:
@@ -51,7 +55,7 @@ def show(
     for need in todo.needs:
         say_need(client, todo, need)
     if chosen:
-        _say_round(chosen, rounds[-1].number)
+        _say_round(chosen, rounds[-1].number, full=full)
     if data["diff"]:
         say_unwrapped(*diff_lines(view(data["diff"])))
     overlaps: tuple[Overlap, ...] = view(data["overlaps"])
@@ -75,7 +79,12 @@ def say_need(client: Client, todo: TodoView, need: Need, *, stderr: bool = False
     tell("", Text("Needs your answer", "bold magenta"), indent=0)
     for question in need.questions:
         several = " (several may be given, with commas)" if question.multi_select else ""
-        tell(*filter(None, [block(question.question + several, "bold"), block(question.detail)]))
+        tell(
+            *filter(
+                None,
+                [block(question.header, "bold"), block(question.question + several, "bold"), block(question.detail)],
+            )
+        )
         for option in question.options:
             tell(line(f"- {option.label}") + line(f"  {option.description}", "dim"), indent=4)
     say_unwrapped(line(f"  {answer}{' ANSWER' * len(need.questions)}", "dim"), stderr=stderr)
@@ -97,6 +106,8 @@ def diff_lines(diff: Diff) -> Iterator[Text]:
 def _say_todo(todo: TodoView, queue: QueueView | None) -> None:
     say(block(todo.title, "bold"))
     reason = "" if todo.needs else wording.why(todo, queue)
+    if todo.error and not todo.attempts:  # as after an import: there is no round to show it in full
+        reason = todo.error
     facts = {
         "id": line(todo.id),
         "state": Text.assemble(wording.state(todo), block(f": {reason}" if reason else "")),
@@ -111,13 +122,15 @@ def _say_todo(todo: TodoView, queue: QueueView | None) -> None:
     for label, value in facts.items():
         if value:
             say(value, indent=14, label=Text(f"  {label}", "dim"))
+    if todo.activity and todo.activity.kind == "job":
+        say(line(f"To end the jobs and go on: dsh-queue finish {wording.short_id(todo.id)}", "dim"), indent=14)
     if todo.note:
         _say_section("Note", todo.note)
     for feedback in todo.feedback:
         _say_section(f"Feedback, {wording.clock(feedback.at)}", feedback.text)
 
 
-def _say_round(round_: Round, latest: int) -> None:
+def _say_round(round_: Round, latest: int, *, full: bool) -> None:
     facts: list[str] = [round_.outcome]
     if round_.ended_at:
         tokens = round_.tokens
@@ -126,28 +139,43 @@ def _say_round(round_: Round, latest: int) -> None:
             f"{tokens.input:,} tokens in, {tokens.output:,} out",
         ]
     say("", Text.assemble((f"Round {round_.number} of {latest}", "bold"), (f"  {', '.join(facts)}", "dim")))
-    say(*filter(None, [block(round_.error, "red"), block(round_.reply)]), indent=2)
+    # A failed check's error repeats its output, which has a section of its own.
+    error = wording.headline(round_.error) if round_.error_code == "check-failed" and round_.checks else round_.error
+    say(*filter(None, [block(error, "red"), block(round_.reply)]), indent=2)
     for check in round_.checks[-1:]:
-        _say_check(check)
+        _say_check(check, full=full)
     if round_.goal_blocked:
         _say_section("The goal was not met", round_.goal_blocked)
-    if round_.background_jobs:
-        _say_section("Left running", "\n".join(round_.background_jobs))
+    unanswered = [f"{_UNANSWERED[need.kind]}: {need.text}" for need in round_.unanswered]
+    for heading, items in [
+        ("While nobody answered", unanswered),
+        ("Left running", [job for job in round_.background_jobs if job not in tuple(round_.ended_jobs)]),
+        ("Background jobs that were ended", round_.ended_jobs),
+        ("Later wake-ups that were cancelled", round_.cancelled_schedules),
+    ]:
+        if items:
+            _say_section(heading, "\n".join(items))
     if round_.files:
         say("", Text(f"Changed {wording.counted(len(round_.files), 'file')}", "bold"))
     for file in round_.files:
         say(Text.assemble(line(file.path), (f"  +{file.added}", "green"), (f" -{file.deleted}", "red")), indent=2)
 
 
-def _say_check(check: CheckResult) -> None:
+def _say_check(check: CheckResult, *, full: bool) -> None:
     passed = check.exit_code == 0
     verdict = "passed" if passed else "did not finish" if check.exit_code is None else f"exited {check.exit_code}"
-    say(
-        "",
-        Text.assemble((f"Check {verdict}", "bold green" if passed else "bold red"), line(f"  {check.command}")),
-    )
-    if not passed:
-        say(block(("…" if check.cut else "") + check.output.rstrip()), indent=2)
+    verdict = "could not be started" if check.started is False else verdict
+    say("", Text.assemble((f"Check {verdict}", "bold green" if passed else "bold red"), line(f"  {check.command}")))
+    if passed and not full:
+        return
+    output = check.output.rstrip()
+    shown = output if full else "\n".join(output.split("\n")[-_CHECK_LINES:])[-_CHECK_CHARACTERS:]
+    if shown != output:
+        say(Text("This is the end of its output; --full shows more.", "dim"), indent=2)
+    say(block(("…" if check.cut and shown == output else "") + shown), indent=2)
+    if check.withheld:
+        advice = "To pass one on: dsh-queue configure -w DIR --check-env NAME"
+        say(line(f"Kept from it as secrets: {', '.join(check.withheld)}. {advice}", "yellow"), indent=2)
 
 
 def _say_section(heading: str, body: str) -> None:

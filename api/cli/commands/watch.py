@@ -1,4 +1,4 @@
-"""Following the board as it changes: `watch`, and the waiting half of `add --wait`."""
+"""Following the board as it changes: `watch`, and the `--wait` of other commands."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ from dsh_queue.api.cli.replies import view
 if TYPE_CHECKING:
     from dsh_queue.actors.views.wire import QueueView, TodoView
 
-_RESTART_SECONDS = 60
+RESTART_SECONDS = 60
 _FRAMES_A_SECOND = 5
 _URGENCY = {"running": 1, "failed": 2, "review": 3, "pending": 4}
 _LOST = "The service is not answering; trying again…"
@@ -40,18 +40,18 @@ def watch(
     client = Client(home)
     with suppress(KeyboardInterrupt):
         if as_json:
-            _follow(client, _say_frame)
+            follow(client, _say_frame)
         elif console().is_terminal and not console().is_dumb_terminal:
             _watch_on_screen(client, key)
         else:
-            _follow(client, _ChangeLog(key))
+            follow(client, _ChangeLog(key))
 
 
 def wait_for(client: Client, todo_id: str, *, as_json: bool) -> bool:
     """Report progress on stderr until the todo's run is over, then print the reply. False if it failed."""
     try:
         with console(stderr=True).status(Text()) as status:
-            _follow(client, _Progress(client, todo_id, status.update), patience=_RESTART_SECONDS)
+            follow(client, _Progress(client, todo_id, status.update), patience=RESTART_SECONDS)
     except KeyboardInterrupt:
         stop = client.command(f"stop {wording.short_id(todo_id)}")
         say(line(f"No longer waiting. The todo goes on; to stop it: {stop}"), stderr=True)
@@ -65,10 +65,23 @@ def wait_for(client: Client, todo_id: str, *, as_json: bool) -> bool:
     return succeeded
 
 
-def _follow(client: Client, look: Callable[[Mirror], bool], patience: float = math.inf) -> None:
-    from dsh_queue.api.cli.websocket import follow  # trio takes as long to import as `list` takes to run
+def follow(client: Client, look: Callable[[Mirror], bool], patience: float = math.inf) -> None:
+    from dsh_queue.api.cli import websocket  # trio takes as long to import as `list` takes to run
 
-    follow(client, look, patience=patience)
+    websocket.follow(client, look, patience=patience)
+
+
+def is_over(todo: TodoView) -> bool:
+    return todo.status not in ("pending", "running")
+
+
+def current(client: Client, mirror: Mirror, todo_id: str) -> TodoView:
+    """Frames leave out the older accepted todos, as well as those that were deleted."""
+    if todo := mirror.todos.get(todo_id):
+        return todo
+    for data in client.todos(1, idPrefix=todo_id)["todos"]:
+        return cast("TodoView", view(data))
+    raise Refusal("unknown-id", f"{wording.short_id(todo_id)} was removed")
 
 
 def _say_frame(mirror: Mirror) -> bool:
@@ -91,7 +104,7 @@ def _watch_on_screen(client: Client, queue_key: str) -> None:
 
     client.summary()  # if there is no service, say so before taking over the screen
     with Live(console=console(), screen=True, auto_refresh=False) as live:
-        _follow(client, draw)
+        follow(client, draw)
 
 
 def screen_lines(mirror: Mirror, queue_key: str, width: int, height: int) -> list[Text]:
@@ -111,7 +124,7 @@ def screen_lines(mirror: Mirror, queue_key: str, width: int, height: int) -> lis
     return [*head, *body, Text(f"… and {hidden:,} more" if hidden else "", "dim")]
 
 
-def _progress_of(todo: TodoView, queue: QueueView | None = None) -> Text:
+def progress_of(todo: TodoView, queue: QueueView | None = None) -> Text:
     reason = wording.why(todo, queue)
     return Text.assemble(wording.state(todo), line(f": {reason}" if reason else ""))
 
@@ -130,7 +143,7 @@ class _ChangeLog:
         say_unwrapped(*(Text(stamp) + warning for warning in warnings if warning not in self._warnings))
         self._warnings = warnings
         for todo in mirror.changed if mirror.frame else ():
-            progress = _progress_of(todo)
+            progress = progress_of(todo)
             if self._queue_key in ("", todo.queue_key) and self._said.get(todo.id) != progress.plain:
                 self._said[todo.id] = progress.plain
                 say_unwrapped(line(f"{stamp}{wording.short_id(todo.id)}  {todo.title}  ") + progress)
@@ -151,21 +164,14 @@ class _Progress:
         if not mirror.is_live:
             self._report(Text(_LOST), lasting=True)
             return False
-        todo = mirror.todos.get(self._todo_id) or self._fetch()
-        is_over = todo.status not in ("pending", "running")
+        todo = current(self._client, mirror, self._todo_id)
         elapsed = wording.duration(time.time() * 1000 - todo.started_at) if todo.status == "running" else ""
-        self._report(_progress_of(todo, mirror.queues.get(todo.queue_key)), elapsed, lasting=is_over)
+        self._report(progress_of(todo, mirror.queues.get(todo.queue_key)), elapsed, lasting=is_over(todo))
         for need in todo.needs:
             if need.need_id not in self._needs_shown:
                 self._needs_shown.add(need.need_id)
                 say_need(self._client, todo, need, stderr=True)
-        return is_over
-
-    def _fetch(self) -> TodoView:
-        """Frames leave out the older accepted todos, as well as those that were deleted."""
-        for todo in self._client.todos(1, idPrefix=self._todo_id)["todos"]:
-            return cast("TodoView", view(todo))
-        raise Refusal("unknown-id", f"{wording.short_id(self._todo_id)} was removed")
+        return is_over(todo)
 
     def _report(self, progress: Text, elapsed: str = "", *, lasting: bool) -> None:
         errors = console(stderr=True)

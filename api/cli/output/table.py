@@ -10,7 +10,7 @@ from rich.text import Text
 
 from dsh_queue.actors.rules.record import Millis
 from dsh_queue.api.cli.output import wording
-from dsh_queue.api.cli.output.terminal import fitted, line
+from dsh_queue.api.cli.output.terminal import UNLIMITED, fitted, line
 
 if TYPE_CHECKING:
     from dsh_queue.actors.views.wire import QueueView, TodoView
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _STATE_CELLS = len("needs you")
 _GAP = Text("  ")
 _ROOM_FOR_TWO_COLUMNS = 70
+_MOST_PADDING = 60
 
 
 def board_lines(todos: Sequence[TodoView], queues: Mapping[str, QueueView], now: Millis, width: int) -> Iterator[Text]:
@@ -38,7 +39,9 @@ def board_lines(todos: Sequence[TodoView], queues: Mapping[str, QueueView], now:
             start = Text().join([_GAP, todo_id, _GAP, fitted(wording.state(todo), _STATE_CELLS, pad=True), _GAP])
             title, reason = line(todo.title), _reason(todo, now)
             if reason and title_cells:
-                yield fitted(start + fitted(title, title_cells, pad=True) + _GAP + reason, width)
+                # In a pipe nothing is cut, and one long title must not pad every other line to its length.
+                cells = title_cells if width < UNLIMITED else max(title.cell_len, min(title_cells, _MOST_PADDING))
+                yield fitted(start + fitted(title, cells, pad=True) + _GAP + reason, width)
                 continue
             yield fitted(start + title, width)
             if reason:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 # Controls other than tab and line feed, line separators, bidirectional overrides, and halves of surrogate pairs.
 _UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_UNLIMITED = 100_000
+UNLIMITED = 100_000
 
 
 def block(text: str, style: str = "") -> Text:
@@ -52,7 +52,7 @@ def console(*, stderr: bool = False) -> "Console":
 
     # A pipe has no width to fit, and grep should see whole titles.
     has_width = (sys.stderr if stderr else sys.stdout).isatty() or "COLUMNS" in os.environ
-    return Console(stderr=stderr, width=None if has_width else _UNLIMITED, markup=False, emoji=False, highlight=False)
+    return Console(stderr=stderr, width=None if has_width else UNLIMITED, markup=False, emoji=False, highlight=False)
 
 
 def say(*lines: Text | str, indent: int = 0, label: Text | None = None, stderr: bool = False) -> None:

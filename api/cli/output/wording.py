@@ -44,6 +44,7 @@ _ACTIVITIES = {
     "storage": "waiting for disk space to save the result",
     "tool": "using",
     "waiting": "waiting for another session to leave",
+    "job": "waiting for its background job:",
     "background": "waiting for background work",
     "offline": "waiting for DSH to return",
 }
@@ -53,6 +54,16 @@ _PAUSES = {
     "imported": "paused since it was imported",
     "restored": "paused since it was restored from a backup",
 }
+_REMEDIES = {
+    "key": "Enter a valid API key in DSH's settings{at}.",
+    "balance": "Top up the balance with the provider, or choose another model in DSH's settings{at}.",
+    "sign-in": "Sign in to your account again in DSH{at}.",
+    "settings": "Check the model and the provider's address in DSH's settings{at}.",
+    "upgrade": "Upgrade DSH.",
+    "network": "Check the network, any proxy, and the provider's address in DSH's settings{at}.",
+    "wait": "The provider is busy or down; there is nothing to mend here.",
+}
+_HEADLINE_CHARACTERS = 160
 _UUID = re.compile(r"(?:todo-)?([0-9a-f]{8})(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
@@ -95,7 +106,7 @@ def state(todo: TodoView) -> Text:
 def why(todo: TodoView, queue: QueueView | None = None) -> str:
     """What the todo is doing, or why it is not. Give its `queue` where the todos ahead of it are not shown."""
     if todo.needs:
-        return asked(todo.needs[0])
+        return headline(asked(todo.needs[0]))
     if todo.activity:
         company = "; another session is at work here too" if todo.company else ""
         return _doing(todo.activity) + company
@@ -105,13 +116,25 @@ def why(todo: TodoView, queue: QueueView | None = None) -> str:
         return f"waiting its turn while {short_id(queue.running_id)} runs"
     if todo.status == "pending" and queue and queue.hold:
         return held(queue.hold)
-    return todo.error
+    return headline(todo.error)
+
+
+def headline(text: str) -> str:
+    """The first line of an error, kept short, and without a last sentence that only introduces the lines after it."""
+    first = re.sub(r"\. [^.`]*:$", ".", text.strip().partition("\n")[0]).removesuffix(":")
+    return first if len(first) <= _HEADLINE_CHARACTERS else f"{first[:_HEADLINE_CHARACTERS]}…"
+
+
+def remedy(summary: Summary) -> str:
+    """What ends the provider's hold."""
+    hold, url = summary.board.hold, summary.dsh.url
+    return _REMEDIES.get(hold.remedy, "").format(at=f" ({url})" if url else "") if hold else ""
 
 
 def asked(need: Need) -> str:
     if need.kind == "approval":
         return f"allow {need.tool_name}? {need.command}".strip()
-    return " ".join(question.question for question in need.questions)
+    return " ".join(": ".join(filter(None, [each.header, each.question])) for each in need.questions)
 
 
 def held(hold: Hold) -> str:
@@ -139,7 +162,8 @@ def warnings(summary: Summary) -> list[Text]:
         name = "The embedded DSH" if dsh.embedded else "DSH"
         found.append(f"{name} has no API key. `dsh-queue doctor` says what to do.")
     if board.hold:
-        found.append(f"The board is on hold until {clock(board.hold.retry_at)}: {board.hold.message}")
+        found.append(f"The board is on hold until {clock(board.hold.retry_at)}: {headline(board.hold.message)}")
+        found += filter(None, [remedy(summary)])
     if board.paused:
         found.append("The board is paused; `dsh-queue resume` lets it go on.")
     for notice in board.notices:
@@ -148,4 +172,4 @@ def warnings(summary: Summary) -> list[Text]:
 
 
 def _doing(activity: Activity) -> str:
-    return f"{_ACTIVITIES.get(activity.kind, activity.kind)} {activity.detail}".strip()
+    return headline(f"{_ACTIVITIES.get(activity.kind, activity.kind)} {activity.detail}")

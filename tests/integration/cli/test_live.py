@@ -127,7 +127,9 @@ def test_doctor_passes_a_healthy_service_and_explains_a_refused_key(cli, model):
     model.outage = 401
     todo_id = cli.add("Refused at first")
     eventually(lambda: cli.service.get("v1/board")["board"]["hold"], "a provider hold")
-    assert re.search(r"problem +key +the provider refuses work.*\n +Check the key", cli("doctor", exits=1).stdout)
+    assert re.search(
+        r"problem +key +the provider refuses work.*\n +Enter a valid API key", cli("doctor", exits=1).stdout
+    )
     assert "The board is on hold" in cli("list").stdout
     model.outage = None
     cli("resume")
