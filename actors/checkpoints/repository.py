@@ -10,7 +10,8 @@ from itertools import islice, takewhile
 from pathlib import Path
 
 import pygit2
-from pathspec import GitIgnoreSpec, Pattern
+from pathspec import GitIgnoreSpec
+from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 from pygit2.enums import RepositoryOpenFlag, SortMode
 
 from dsh_queue.actors.checkpoints import limits
@@ -41,7 +42,7 @@ class IgnoreRules:
 
 @lru_cache(maxsize=256)
 def _compile(text: str) -> GitIgnoreSpec:
-    patterns: list[Pattern] = []
+    patterns: list[GitIgnoreSpecPattern] = []
     for line in text.split("\n"):
         with suppress(ValueError, re.error):  # git also passes over a malformed pattern
             # To git, `logs/**` is what is inside the folder. pathspec would match the folder itself too.
