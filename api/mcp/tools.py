@@ -95,7 +95,7 @@ def get_result(caller: Caller, given: GetResult) -> Json:
     ended = [each for each in client.about(todo_id, "/rounds")["rounds"] if each["outcome"] != "running"]
     if not ended:
         return result | {"message": "No attempt at this todo has ended yet."}
-    diff = client.about(todo_id, f"/rounds/{ended[-1]['number']}/diff")["diff"]
+    diff = client.about(todo_id, "/diff")["diff"]
     files = [file for file in diff["files"] if given.path in ("", file["path"])]
     if given.path and not files:
         raise Refusal("invalid", f"this todo did not change {given.path}")

@@ -75,6 +75,11 @@ async def test_with_start_a_todo_runs_and_its_result_comes_back_with_the_diff(se
         assert "+++ b/z.txt\n" in result["diff"] and "\n+hello" in result["diff"]
         assert (tmp_path / "z.txt").read_text() == "hello"
 
+        service.post("sendBack", id=todo_id, suggestion=write("x.txt", "more"))
+        await trio.to_thread.run_sync(service.wait_for, todo_id, "review")
+        result = await answer(client, "get_result", id=todo_id)
+        assert (result["attempts"], sorted(file["path"] for file in result["files"])) == (2, ["x.txt", "z.txt"])
+
         note = f"{shell('cp large.in large.txt')} {write('y.txt', 'again')}"
         todo_id = (await answer(client, "add_todo", title="Write a large file", note=note))["todo"]["id"]
         await trio.to_thread.run_sync(service.wait_for, todo_id, "review")
@@ -82,6 +87,11 @@ async def test_with_start_a_todo_runs_and_its_result_comes_back_with_the_diff(se
         assert (result["fileCount"], result["diffIsComplete"]) == (2, False)
         assert len(result["diff"]) < DIFF_CHARACTERS + 100
         assert "+again" in (await answer(client, "get_result", id=todo_id, path="y.txt"))["diff"]
+
+        assert service.post("configure", queueKey=f"workspace:{tmp_path}", checkpoints=False)["ok"]
+        todo_id = (await answer(client, "add_todo", title="No checkpoint", note=write("w.txt", "plain")))["todo"]["id"]
+        await trio.to_thread.run_sync(service.wait_for, todo_id, "review")
+        assert "+plain" in (await answer(client, "get_result", id=todo_id))["diff"]
 
 
 async def test_it_says_what_is_missing_without_a_service_or_a_project(tmp_path):
