@@ -57,9 +57,6 @@ class Database:
         """Run a query that sees only what has been committed. On a file it can run while a commit is under way."""
         return query(self)
 
-    def keep_on_disk(self) -> None:
-        """Write the board out again if its files have been deleted. A database in memory has none."""
-
     def rounds(self, todo_id: str) -> list[Round]:
         return self._records(Round, "SELECT data FROM rounds WHERE todo_id = ? ORDER BY number", todo_id)
 

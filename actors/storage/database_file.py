@@ -68,7 +68,7 @@ class DatabaseFile(Database):
             return query(self._reader)
 
     def commit(self, changes: Sequence[Change]) -> None:
-        self.keep_on_disk()
+        self._keep_on_disk()
         deletes = any(change.removed for change in changes)
         try:
             self._commit_or_free_the_log(changes)
@@ -89,7 +89,7 @@ class DatabaseFile(Database):
         with suppress(OSError, CannotSave), open(os.open(path, flags, 0o600), "wb") as file:
             file.write(b"%20d\n" % self.commit_number())
 
-    def keep_on_disk(self) -> None:
+    def _keep_on_disk(self) -> None:
         """SQLite goes on writing to files that have been deleted, and all of it is lost when they are closed."""
         try:
             self._home_lock.hold()
@@ -101,7 +101,7 @@ class DatabaseFile(Database):
     def close(self) -> None:
         try:
             if self._file.parent.exists():  # a home folder that was deleted is not brought back just to be closed
-                self.keep_on_disk()
+                self._keep_on_disk()
         except CannotSave as error:
             log.error("%s", error)
         finally:

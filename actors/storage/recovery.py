@@ -2,23 +2,36 @@
 
 from dataclasses import replace
 
+from dsh_queue.actors.rules.checkpoints import OperationResult
 from dsh_queue.actors.rules.handlers.creation import outcome_unknown
 from dsh_queue.actors.rules.model.change import Change
 from dsh_queue.actors.rules.record import Millis
 from dsh_queue.actors.rules.settings import BoardState, Notice, QueueState
+from dsh_queue.actors.rules.todo import Todo
 from dsh_queue.actors.storage.database import Database
 
 
 def paused_with_notice(contents: Change, notice: Notice) -> Change:
-    """Its todos may have run since, so none may start or resume until the user has looked."""
+    """What it was about to do may have been done since, so nothing may start or resume until the user has looked."""
     board = contents.board or BoardState()
-    keys = sorted({todo.queue_key for todo in contents.todos if todo.status != "accepted"})
+    keys = {todo.queue_key for todo in contents.todos if todo.status != "accepted"}
+    keys |= {schedule.todo.queue_key for schedule in contents.schedules.values() if schedule}
+    under_way = (todo for todo in contents.todos if todo.status == "running" or todo.saved_operation)
     return Change(
-        todos=tuple(outcome_unknown(todo) for todo in contents.todos if todo.status == "running"),
-        queues={key: replace(contents.queues.get(key, QueueState()), pause_reason="restored") for key in keys},
+        todos=tuple(_given_up(todo, notice.at) for todo in under_way),
+        queues={key: replace(contents.queues.get(key, QueueState()), pause_reason="restored") for key in sorted(keys)},
         runs=dict.fromkeys(contents.runs),
         board=replace(board, notices=(*board.notices, notice)),
     )
+
+
+def _given_up(todo: Todo, now: Millis) -> Todo:
+    """An operation is dropped because pausing does not hold it back, and it would write in the user's files."""
+    if operation := todo.saved_operation:
+        error = f"This {operation.kind} was waiting or under way in an older copy of the board. It may have been done."
+        result = OperationResult(id=operation.id, kind=operation.kind, at=now, ok=False, code="storage", error=error)
+        todo = replace(todo, saved_operation=None, last_operation=result)
+    return outcome_unknown(todo) if todo.status == "running" else todo
 
 
 def pause_if_rolled_back(database: Database, contents: Change, last_commit: int, now: Millis) -> Change:

@@ -6,8 +6,10 @@ from datetime import date, timedelta
 
 import pytest
 
+from dsh_queue.actors.rules.checkpoints import Operation
 from dsh_queue.actors.rules.model.change import Change
 from dsh_queue.actors.rules.rounds import Round
+from dsh_queue.actors.rules.schedules.schedule import Schedule
 from dsh_queue.actors.rules.settings import QueueSettings, QueueState
 from dsh_queue.actors.storage import backups
 from dsh_queue.actors.storage.errors import AlreadyRunning, CannotOpen
@@ -163,6 +165,18 @@ def test_nothing_in_a_restored_board_starts_or_resumes_by_itself(home):
         ("failed", "outcome-unknown")
     }
     assert contents.runs == {}
+
+
+def test_nor_does_a_restored_board_change_the_users_files_or_run_a_schedule(home):
+    operation = Operation(id="o", kind="reject", requested_at=1)
+    schedule = Schedule(id="s", cron="0 3 * * *", time_zone="UTC", todo=todo("", workspace="/nightly"), next_at=1)
+    file = save(home, todo("a", status="review", saved_operation=operation), schedules={"s": schedule})
+    backups.back_up(file, MONDAY)
+    DAMAGE["not a database"](file)
+    contents = load(home)
+    (restored,) = contents.todos
+    assert (restored.status, restored.saved_operation, restored.last_operation.ok) == ("review", None, False)
+    assert contents.queues["workspace:/nightly"].pause_reason == "restored"
 
 
 def test_the_damaged_boards_log_is_not_replayed_onto_the_backup(home):
