@@ -18,7 +18,7 @@ from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.todo import QueueKind, Status, Todo
 from dsh_queue.actors.system import System
 from dsh_queue.api.importing import formats
-from dsh_queue.api.importing.board_json import read_board
+from dsh_queue.api.importing.board_json import BoardFile, read_board
 from dsh_queue.api.importing.listing import FORMATS_READ, PlannedTodo, ReadOptions
 from dsh_queue.api.importing.report import Format, Imported, ImportedTodo, ListFormat
 
@@ -147,12 +147,12 @@ def _new_todo(todo: PlannedTodo, locate: Callable[[str], str], options: ImportOp
 
 
 async def _import_board(system: System, text: str, digest: str, options: ImportOptions) -> Imported:
-    board = await trio.to_thread.run_sync(
-        lambda: read_board(text, now=now(), locate=locator(system, options.workspace))
-    )
-    todos = await trio.to_thread.run_sync(
-        lambda: tuple(todo if options.start else _parked(todo) for todo in board.todos)
-    )
+    def read() -> BoardFile:
+        board = read_board(text, now=now(), locate=locator(system, options.workspace))
+        return board if options.start else replace(board, todos=tuple(map(_parked, board.todos)))
+
+    board = await trio.to_thread.run_sync(read)
+    todos = board.todos
 
     def report(known: Container[str]) -> Imported:
         new = tuple(
