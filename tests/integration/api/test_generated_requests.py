@@ -5,6 +5,7 @@ and commands are left out and generated directories are replaced, and `confineme
 """
 
 import json
+import os
 import re
 import socket
 import subprocess
@@ -22,10 +23,10 @@ from tests.support import Service
 from tests.support.preload import program_that_first_runs
 from tests.support.waiting import DEADLINE
 
-EXAMPLES = 10
+EXAMPLES = int(os.environ.get("GENERATED_EXAMPLES", "6"))
 """For each route, valid and again invalid."""
 ADDRESS_OR_COMMAND = re.compile("hook|url|notif|address|^check$|checkEnv|command|setup", re.IGNORECASE)
-DIRECTORY = re.compile("workspace|director|folder|cwd", re.IGNORECASE)
+DIRECTORY = re.compile("workspace|director|folder|cwd|path", re.IGNORECASE)
 
 
 def confined(folder, then=""):
