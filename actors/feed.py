@@ -1,4 +1,4 @@
-"""The published view of the board. It never waits for a subscriber: one that falls behind gets a fresh snapshot."""
+"""The actor that publishes the board. It never waits for a subscriber: one that falls behind gets a new snapshot."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ from dsh_queue.actors.views.wire import TodoView
 BACKLOG_FRAMES = 256
 BACKLOG_CHARACTERS = 4_000_000
 LARGEST_UPDATE = 2_000
-"""Rows. Past it a snapshot is sent instead, which is written a piece at a time and so never holds up the loop."""
+"""In rows. A larger change is sent as a snapshot, which is written in pieces and so never holds up the event loop."""
 
 
 @dataclass(frozen=True)

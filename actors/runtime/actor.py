@@ -18,16 +18,16 @@ M = TypeVar("M")
 log = logging.getLogger(__name__)
 
 HEALTHY_SECONDS = 60
-"""An actor that ran this long before crashing restarts as promptly as the first time."""
+"""After running this long without a crash, an actor's restart delay goes back to its shortest."""
 
 
 class Crashed(Exception):
-    """The actor failed while it had this question in hand."""
+    """The actor crashed while it was handling the message that this would have answered."""
 
 
 @dataclass(slots=True)
 class Vitals:
-    """Read from outside without a message, so that they can be read while the actor is stuck."""
+    """An actor's statistics. They are read directly, without a message, so they can be read while it is stuck."""
 
     handled: int = 0
     handling: str = ""
@@ -55,7 +55,7 @@ class Actor(Generic[M]):
     """Handles the messages that are waiting, takes one `step`, and sleeps until the next message or its alarm."""
 
     children: trio.Nursery
-    """For slow work, which must never be awaited in `handle` or `step`."""
+    """Start slow work here. Awaiting it in `handle` or `step` would leave the mailbox unread."""
 
     def __init__(self, name: str, capacity: int = 256) -> None:
         self.name = name
@@ -64,15 +64,16 @@ class Actor(Generic[M]):
         self.alarm = math.inf
         """When, on trio's clock, to take a step without a message. Cleared before each step."""
         self.retired = False
+        """Set by `step` when the actor has nothing more to do. It then ends, once its child tasks have."""
 
     async def recover(self) -> None:
-        """After a crash, drop whatever must not outlive it."""
+        """Called between a crash and the restart, to reset any state that the crash may have left wrong."""
 
     async def handle(self, message: M) -> None:
         raise NotImplementedError
 
     async def step(self) -> None:
-        """Act on everything that has been learned."""
+        """Called after each batch of messages, and when the alarm is due, to act on the state that they left."""
 
     def describe(self) -> str:
         """This actor's state in a few words, with no secrets and no user text."""

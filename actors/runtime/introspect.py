@@ -14,7 +14,7 @@ STALL_SECONDS = 0.1
 
 
 def waiting_at(task: Task) -> str:
-    """Where a task is suspended: its innermost frame in our own code, since a library's only ever says "parked"."""
+    """Where a task is suspended: its innermost frame in our own code. A frame in trio would not say what it awaits."""
     frames = list(task.iter_await_frames())
     if not frames:
         return "running"
@@ -32,7 +32,7 @@ def _interest(frame: FrameType) -> int:
 
 
 class StallWatch(trio.abc.Instrument):
-    """Names any task that keeps every other task from running."""
+    """Logs the name of any task that blocks the event loop for longer than `STALL_SECONDS`."""
 
     def __init__(self) -> None:
         self._began = time.perf_counter()

@@ -1,8 +1,10 @@
-"""A bounded mailbox with two ways in.
+"""A bounded mailbox with two ways to put a message in.
 
-`send` waits for room. It is used only downwards (queue, then store), or towards an actor that never waits inside its
-loop, so no two actors can wait on each other. `signal` never waits, and is how news travels upwards: a newer signal
-replaces an unread one of the same type, so signals are bounded by the number of types.
+`send` waits for room. So that no two actors can wait for each other, it is used only in one direction (board to queue,
+queue to store), or towards an actor that never waits while it handles a message.
+
+`signal` never waits, and is used in the other direction. A signal replaces an unread one of the same type, so a mailbox
+holds at most one of each type.
 """
 
 from collections import deque
@@ -19,7 +21,7 @@ T = TypeVar("T")
 
 
 class Signals(Protocol[M_contra]):
-    """A mailbox as seen by an actor below its owner, which may signal it but not wait on it."""
+    """A mailbox as given to a sender that may `signal` it, but must never wait for it with `send`."""
 
     def signal(self, message: M_contra) -> None: ...
 

@@ -1,4 +1,4 @@
-"""Ways of waiting."""
+"""Alarms, retry delays, and waiting for a value to change."""
 
 from collections.abc import Callable
 from typing import Generic, TypeVar
@@ -11,7 +11,7 @@ LONGEST_NAP_SECONDS = 30
 
 
 def alarm_in(milliseconds: float) -> float:
-    """A trio deadline for a wall-clock moment. Trio's clock stands still while a laptop sleeps, so look again often."""
+    """A trio deadline that far ahead, or sooner: trio's clock stops while a laptop sleeps, so callers check again."""
     return trio.current_time() + min(max(milliseconds, 1) / 1000, LONGEST_NAP_SECONDS)
 
 

@@ -1,4 +1,4 @@
-"""The debug view: the task tree, each actor's vital signs, and who holds or waits for each directory."""
+"""The debug view: the task tree, each actor's statistics, and who holds or waits for each directory."""
 
 from dsh_queue.actors.rules.record import Millis, record
 
@@ -20,7 +20,7 @@ class ActorView:
     mailbox_high_water: int
     handled: int
     handling: str
-    """The message in hand, if any. With a large `handling_ms`, this actor is stuck."""
+    """The message being handled, if any. With a large `handling_ms`, this actor is stuck."""
     handling_ms: float
     slowest: str
     slowest_ms: float
@@ -37,7 +37,7 @@ class DirectoryView:
     sessions: tuple[str, ...]
     """DSH sessions at work there."""
     waiting: tuple[str, ...]
-    """Queue keys, first come first."""
+    """Queue keys, in order of arrival."""
 
 
 @record

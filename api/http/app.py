@@ -1,4 +1,4 @@
-"""The web application: every route, behind the one guard."""
+"""The web application: every route, each behind the same `Guard`."""
 
 from typing import Any
 
@@ -58,7 +58,7 @@ def create_app(context: Context, *, guard: Guard, handover: Handover | None = No
     app = _App(__name__, static_folder=None)
     app.extensions["dsh_queue"] = context
     app.extensions["handover"] = handover or Handover(dsh_is_given=False)
-    # Quart's time limit would cut a long reply short without a word. The server drops a reader that stalls instead.
+    # Quart's time limit would cut a long reply short with no error. The server drops a reader that stalls instead.
     app.config.update(TOKEN=guard.token, RESPONSE_TIMEOUT=None, BODY_TIMEOUT=600)
     app.url_map.merge_slashes = False  # merging redirects to an absolute address, which is wrong behind a proxy
 

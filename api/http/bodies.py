@@ -1,4 +1,4 @@
-"""JSON into a route and out of it."""
+"""Reading a request's JSON, and making a JSON reply."""
 
 import json
 from collections.abc import AsyncIterator, Iterable
@@ -14,7 +14,7 @@ JSON = "application/json"
 
 
 async def json_object() -> Json:
-    """The request's body, whatever its Content-Type says: `curl -d` calls everything a form."""
+    """The request's body, whatever its Content-Type says: `curl -d` labels JSON as a form."""
     try:
         body = json.loads(await request.get_data(), parse_constant=_refuse_constant)
     except (ValueError, RecursionError) as error:

@@ -1,4 +1,4 @@
-"""Whatever goes wrong in a route leaves it as `{ok: false, code, error}`."""
+"""Turns every error in a route into a reply of the form `{ok: false, code, error}`."""
 
 import json
 import logging

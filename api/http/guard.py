@@ -1,4 +1,4 @@
-"""The one door that every request and websocket passes: first Host and Origin, then the token.
+"""The checks that every request and websocket must pass: first Host and Origin, then the token.
 
 Whoever can write the board can run commands as the user. The Host check stops a web page that points its own name at
 this machine; the Origin check stops one that borrows the browser's cookie, which other ports of a host share.
@@ -16,7 +16,7 @@ from dsh_queue.actors.rules.refusal import Refusal
 
 COOKIE_LIFE = timedelta(days=365)
 NEEDS_NO_TOKEN = "/bridge/proof"
-"""How the bridge learns that a port is this service's before it sends the token there."""
+"""The bridge calls this to make sure that the port is this service's, before it sends the token there."""
 HOW_TO_GET_IN = (
     "this needs the board's token: open the address that dsh-queue printed, run `dsh-queue open`, "
     "or send the `token` file of its home folder as `Authorization: Bearer TOKEN`"

@@ -40,8 +40,8 @@ async def serve_http(app: Quart, listener: socket.socket, closing: trio.Event) -
     config = Config()
     config.errorlog = logging.getLogger("hypercorn")
     config.include_server_header = False
-    config.keep_alive_timeout = 75  # longer than clients keep theirs, so that we never close one as a request sets out
-    config.websocket_max_message_size = 64 * 1024  # a subscriber has nothing to say but "ping"
+    config.keep_alive_timeout = 75  # longer than clients keep theirs, so that we never close one that is being reused
+    config.websocket_max_message_size = 64 * 1024  # a subscriber only ever sends "ping"
     worker = WorkerContext(max_requests=None)
     asgi = ASGIWrapper(with_fragments(_finishing_its_replies(cast(ASGIFramework, app))))
 
@@ -92,7 +92,7 @@ def _finishing_its_replies(app: ASGIFramework) -> ASGIFramework:
 
 
 class _Connection:
-    """The stream that hypercorn sees. Its writes have a deadline, and closing it leaves the socket to `handle`."""
+    """The stream that hypercorn sees. Its writes have a deadline, and the socket itself is closed by `handle`."""
 
     def __init__(self, stream: trio.SocketStream) -> None:
         self.socket = stream.socket

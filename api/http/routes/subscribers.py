@@ -43,7 +43,7 @@ async def _send_frame(pieces: Iterator[str], sending: trio.Lock) -> None:
 
 
 async def _answer_pings(sending: trio.Lock) -> None:
-    """Everything else is read and dropped: behind unread messages, quart would never see the disconnect."""
+    """Other messages are read and dropped. If they piled up unread, quart would never see the disconnect."""
     while True:
         if await websocket.receive() == "ping":
             await _send_frame(iter([to_json(PongFrame())]), sending)
