@@ -26,6 +26,9 @@ if TYPE_CHECKING:
 
 _PAGE = 1_000
 _TIMEOUT_SECONDS = 30
+_OPERATIONS = ("accept", "commit", "reject", "restore", "recheck")
+_OPERATION_SECONDS = 3_600
+"""These are answered when they are done, and may run the user's hooks or check."""
 
 
 class Summary(Protocol):
@@ -64,7 +67,10 @@ class Client:
         return cast(Json, json.loads(self.request("GET", path, query)))
 
     def post(self, action: str, **fields: object) -> Json:
-        return cast(Json, json.loads(self.request("POST", f"v1/{action}", {}, json.dumps(fields).encode())))
+        seconds = _OPERATION_SECONDS if action in _OPERATIONS else _TIMEOUT_SECONDS
+        return cast(
+            Json, json.loads(self.request("POST", f"v1/{action}", {}, json.dumps(fields).encode(), seconds=seconds))
+        )
 
     def request(
         self,
@@ -112,8 +118,7 @@ class Client:
             reason = f"the service at {self.address.url} refuses the token in {self.home}; it may serve another home"
             return Refusal("unauthorized", f"{reason}\nStart this one with: {self.command('serve')}")
         try:
-            refusal = json.loads(answer)
-            return Refusal(refusal["code"], refusal["error"])
+            return Refusal.from_reply(json.loads(answer))
         except (ValueError, KeyError, TypeError):
             return Refusal(
                 "offline", f"another program answers at {self.address.url} (HTTP {status}); {self.not_running()}"

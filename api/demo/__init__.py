@@ -14,8 +14,8 @@ from dsh_queue.api.demo.projects import JOBS, PROJECTS
 from dsh_queue.api.demo.script import play
 from dsh_queue.api.demo.scripted_model import ScriptedModel
 
-# The user's own git settings could ask for a signature or run a hook.
-GIT = ["git", "-c", "user.name=demo", "-c", "user.email=demo@localhost", "-c", "core.hooksPath=no-hooks"]
+GIT_SETTINGS = {"user.name": "demo", "user.email": "demo@localhost", "commit.gpgSign": "no", "core.hooksPath": "none"}
+"""Set in each project, so that todos can be committed whatever the user's own git settings are."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,7 @@ def _make_project(directory: Path, files: dict[str, str]) -> None:
     directory.mkdir()
     for name, text in files.items():
         (directory / name).write_bytes(text.encode())
-    if shutil.which("git"):  # without it, DSH still reports what its file tools changed
-        for step in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "Start the project"]):
-            subprocess.run([*GIT, *step], cwd=directory, check=True, capture_output=True)
+    if shutil.which("git"):  # without it, everything but committing still works
+        settings = (["config", name, value] for name, value in GIT_SETTINGS.items())
+        for step in (["init"], *settings, ["add", "."], ["commit", "-m", "Start the project"]):
+            subprocess.run(["git", *step], cwd=directory, check=True, capture_output=True)

@@ -1,5 +1,6 @@
 """`doctor`: check each thing that a run depends on, and say what to do about what is wrong."""
 
+import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
@@ -48,7 +49,8 @@ def doctor(
 def _examine(client: Client) -> Iterator[Finding]:
     try:
         # First, since this route answers even when an actor is stuck and the others would wait for it.
-        service = _service(client, read_as(Diagnosis, client.get("debug/actors")))
+        diagnosis = read_as(Diagnosis, client.get("debug/actors"))
+        service = _service(client, diagnosis)
     except Refusal as refusal:
         detail, _, advice = refusal.message.partition("\n")
         service = Finding("service", "problem", detail, advice.replace("\n", ". "))
@@ -63,6 +65,7 @@ def _examine(client: Client) -> Iterator[Finding]:
         yield from _sandbox(client, summary, process)
     yield _database(client, is_running=summary is not None)
     if summary:
+        yield _checkpoints(client, diagnosis)
         yield from _board(client, summary)
     yield from through_the_night(client, process)
 
@@ -147,6 +150,20 @@ def _database(client: Client, *, is_running: bool) -> Finding:
         advice = "Restart the service: it sets the damaged file aside and restores the newest good backup."
         return Finding("database", "problem", f"{path} is damaged: {result}", advice)
     return Finding("database", "ok", f"{path} is sound")
+
+
+def _checkpoints(client: Client, diagnosis: Diagnosis) -> Finding:
+    store = client.home / "checkpoints"
+    used, limit = diagnosis.checkpoint_bytes, diagnosis.checkpoint_limit_bytes
+    detail = f"{store} held {used / 2**20:,.1f} MiB at its latest sweep, of at most {limit >> 20:,} MiB"
+    if used >= limit > 0:
+        advice = (
+            "Until there is room, todos run without checkpoints. Accept or delete some; the hourly sweep frees them."
+        )
+        return Finding("checkpoints", "problem", detail, advice)
+    if not shutil.which("git"):
+        return Finding("checkpoints", "note", detail, "git is not on PATH. Only committing a todo needs it.")
+    return Finding("checkpoints", "ok", detail)
 
 
 def _board(client: Client, summary: Summary) -> Iterator[Finding]:

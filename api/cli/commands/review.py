@@ -1,4 +1,4 @@
-"""Commands that decide about a todo: accept, send-back, retry, stop, rm and answer."""
+"""Commands that decide about a todo: send-back, retry, stop, rm and answer."""
 
 from __future__ import annotations
 
@@ -35,8 +35,16 @@ def carry_out(client: Client, action: str, prefixes: Sequence[str], done: str, a
             any_refused = True
         else:
             say_result(reply, f"{done} {name}  {todo.title}", as_json=as_json)
+            if action == "remove" and (warning := _left_behind(todo)):
+                say_plain(warning, stderr=True)
     if any_refused:
         raise Exit(1)
+
+
+def _left_behind(todo: TodoView) -> str:
+    if todo.has_changes:
+        return f"Its changes are still in {todo.workspace}: deleting a todo does not undo them, as `reject` does."
+    return "Its changes had been undone, and can no longer be restored." if todo.set_aside else ""
 
 
 def start_again(
@@ -63,15 +71,6 @@ def wait_for_reply(client: Client, todo_id: str, *, as_json: bool) -> None:
 
     if not wait_for(client, todo_id, as_json=as_json):
         raise Exit(1)
-
-
-def accept(
-    ids: o.TodoIds,
-    anyway: Annotated[bool, Option("--anyway", help="Even if it has failed.")] = False,
-    as_json: o.AsJson = False,
-    home: o.Home = None,
-) -> None:
-    carry_out(Client(home), "accept", ids, "Accepted", as_json, anyway=anyway)
 
 
 def send_back(

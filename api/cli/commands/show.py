@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
 from rich.text import Text
@@ -12,7 +11,7 @@ from typer import Option
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.api.cli import options as o
 from dsh_queue.api.cli.client import Client
-from dsh_queue.api.cli.output import wording
+from dsh_queue.api.cli.output import changes, wording
 from dsh_queue.api.cli.output.terminal import block, line, say, say_json, say_unwrapped
 from dsh_queue.api.cli.replies import json_of, view
 from dsh_queue.api.cli.run_options import in_words
@@ -24,14 +23,12 @@ if TYPE_CHECKING:
 
 _CHECK_LINES = 30
 _CHECK_CHARACTERS = 3_000
-_LINE_STYLES = {"+": "green", "-": "red"}
 _UNANSWERED = {"approval": "Rejected", "question": "Left to the model's judgement"}
-_OMITTED = {"binary": "binary file", "too-large": "too large to keep whole", "unavailable": "DSH no longer had it"}
 
 
 def show(
     todo_id: o.TodoId,
-    number: Annotated[int | None, Option("--round", metavar="N", help="That attempt, not the latest.")] = None,
+    number: Annotated[int | None, Option("--round", metavar="N", help="That attempt, and only its diff.")] = None,
     no_diff: Annotated[bool, Option("--no-diff", help="Name the changed files only.")] = False,
     full: Annotated[bool, Option("--full", help="All of the check's output that was kept, not just its end.")] = False,
     as_json: o.AsJson = False,
@@ -44,10 +41,10 @@ def show(
     chosen = next((round_ for round_ in reversed(rounds) if number in (None, round_.number)), None)
     if chosen is None and number is not None:
         raise Refusal("not-found", f"there is no round {number}; this todo has {wording.counted(len(rounds), 'round')}")
-    has_diff = chosen and chosen.outcome != "running" and not no_diff
-    data["diff"] = client.about(full_id, f"/rounds/{chosen.number}/diff")["diff"] if chosen and has_diff else None
+    has_diff = any(round_.outcome != "running" for round_ in rounds if number in (None, round_.number))
+    diff = client.about(full_id, f"/rounds/{number}/diff" if number else "/diff")["diff"] if has_diff else None
     if as_json:
-        say_json(data)
+        say_json(data | {"diff": None if no_diff else diff})
         return
 
     todo: TodoView = view(data["todo"])
@@ -56,8 +53,8 @@ def show(
         say_need(client, todo, need)
     if chosen:
         _say_round(chosen, rounds[-1].number, full=full)
-    if data["diff"]:
-        say_unwrapped(*diff_lines(view(data["diff"])))
+    if diff:
+        _say_diff(view(diff), todo, hunks=not no_diff)
     overlaps: tuple[Overlap, ...] = view(data["overlaps"])
     for overlap in overlaps:
         later = f"{wording.short_id(overlap.todo_id)} ({overlap.title})"
@@ -90,17 +87,20 @@ def say_need(client: Client, todo: TodoView, need: Need, *, stderr: bool = False
     say_unwrapped(line(f"  {answer}{' ANSWER' * len(need.questions)}", "dim"), stderr=stderr)
 
 
-def diff_lines(diff: Diff) -> Iterator[Text]:
-    for file in diff.files:
-        yield from (Text(), line(f"--- a/{file.path}", "bold"), line(f"+++ b/{file.path}", "bold"))
-        for hunk in file.hunks:
-            yield Text(f"@@ -{hunk.old_start},{hunk.old_lines} +{hunk.new_start},{hunk.new_lines} @@", "cyan")
-            for text in hunk.lines:
-                yield block(text.removesuffix("\r"), _LINE_STYLES.get(text[:1], ""))
-        if file.omitted:
-            yield Text(f"({_OMITTED[file.omitted]})", "yellow")
-    if diff.cut:
-        yield Text("\nThis diff is incomplete.", "yellow")
+def _say_diff(diff: Diff, todo: TodoView, *, hunks: bool) -> None:
+    if diff.files or not diff.partial:
+        say(
+            "",
+            Text(f"Changed {wording.counted(len(diff.files), 'file')}" if diff.files else "No files changed", "bold"),
+        )
+    say(*map(changes.file_line, diff.files), *changes.gaps(diff), indent=2)
+    if todo.chatted_at:
+        chat = (
+            f"You went on chatting in its session at {wording.clock(todo.chatted_at)}. This diff does not cover that."
+        )
+        say(Text(chat, "yellow"), indent=2)
+    if hunks:
+        say_unwrapped(*changes.hunk_lines(diff.files))
 
 
 def _say_todo(todo: TodoView, queue: QueueView | None) -> None:
@@ -112,6 +112,9 @@ def _say_todo(todo: TodoView, queue: QueueView | None) -> None:
         "id": line(todo.id),
         "state": Text.assemble(wording.state(todo), block(f": {reason}" if reason else "")),
         "error code": line(todo.error_code),
+        "changes": line("set aside until it is retried or restored" if todo.set_aside else ""),
+        "undone files": line(", ".join(todo.undone_paths)),
+        "commit": line(todo.commit),
         "directory": line(todo.workspace + (" (global queue)" if todo.queue == "global" else "")),
         "not before": line(wording.clock(todo.not_before) if todo.not_before else ""),
         "after": line(", ".join(map(wording.short_id, todo.after))),
@@ -124,6 +127,10 @@ def _say_todo(todo: TodoView, queue: QueueView | None) -> None:
             say(value, indent=14, label=Text(f"  {label}", "dim"))
     if todo.activity and todo.activity.kind == "job":
         say(line(f"To end the jobs and go on: dsh-queue finish {wording.short_id(todo.id)}", "dim"), indent=14)
+    if result := todo.last_operation:
+        if not result.ok:
+            _say_section(f"The {result.kind} at {wording.clock(result.at)} was refused", result.error)
+        say(*changes.kept_lines(result.kept), indent=2)
     if todo.note:
         _say_section("Note", todo.note)
     for feedback in todo.feedback:
@@ -148,6 +155,7 @@ def _say_round(round_: Round, latest: int, *, full: bool) -> None:
         _say_section("The goal was not met", round_.goal_blocked)
     unanswered = [f"{_UNANSWERED[need.kind]}: {need.text}" for need in round_.unanswered]
     for heading, items in [
+        ("Commits made during it", [f"{commit.hash[:10]} {commit.subject}" for commit in round_.commits]),
         ("While nobody answered", unanswered),
         ("Left running", [job for job in round_.background_jobs if job not in tuple(round_.ended_jobs)]),
         ("Background jobs that were ended", round_.ended_jobs),
@@ -155,10 +163,6 @@ def _say_round(round_: Round, latest: int, *, full: bool) -> None:
     ]:
         if items:
             _say_section(heading, "\n".join(items))
-    if round_.files:
-        say("", Text(f"Changed {wording.counted(len(round_.files), 'file')}", "bold"))
-    for file in round_.files:
-        say(Text.assemble(line(file.path), (f"  +{file.added}", "green"), (f" -{file.deleted}", "red")), indent=2)
 
 
 def _say_check(check: CheckResult, *, full: bool) -> None:

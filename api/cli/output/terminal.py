@@ -92,5 +92,5 @@ def say_result(reply: object, sentence: str, *, as_json: bool) -> None:
 
 def say_refusal(refusal: Refusal, *, as_json: bool) -> None:
     if as_json:
-        say_json({"ok": False, "code": refusal.code, "error": refusal.message})
+        say_json(refusal.as_reply())
     say_unwrapped(Text.assemble(("error: ", "bold red"), block(refusal.message)), stderr=True)

@@ -26,6 +26,7 @@ STATE_STYLES = {
     "review": "yellow",
     "accepted": "green",
     "failed": "red",
+    "rejected": "dim",
 }
 _HOLDS = {
     "occupied": "another session is at work in this directory",
@@ -100,6 +101,7 @@ def scope(queue_key: str) -> str:
 
 def state(todo: TodoView) -> Text:
     word = "needs you" if todo.needs else "parked" if todo.parked and todo.status == "pending" else todo.status
+    word = "rejected" if todo.error_code == "rejected" else word
     return Text(word, STATE_STYLES[word])
 
 
@@ -107,6 +109,12 @@ def why(todo: TodoView, queue: QueueView | None = None) -> str:
     """What the todo is doing, or why it is not. Give its `queue` where the todos ahead of it are not shown."""
     if todo.needs:
         return headline(asked(todo.needs[0]))
+    if todo.operation:
+        return f"its {todo.operation.kind} goes next in its directory"
+    if todo.chatting:
+        return "working: you are chatting in its session"
+    if todo.last_operation and not todo.last_operation.ok and not todo.error:
+        return headline(f"{todo.last_operation.kind} refused: {todo.last_operation.error}")
     if todo.activity:
         company = "; another session is at work here too" if todo.company else ""
         return _doing(todo.activity) + company
