@@ -1,79 +1,137 @@
-// The small card that DSH shows over a session whose todo awaits review.
+// The small card that DSH shows over a session whose todo awaits review, or has been sent back and must wait.
 import { computed, effect } from "@preact/signals";
 import { render } from "preact";
+import { useState } from "preact/hooks";
+import { Notices } from "./review/Notices";
 import { SendBackForm } from "./review/SendBackForm";
 import { applyAppearance } from "./state/appearance";
 import { send } from "./state/commands";
-import { feedbackDraft, sendFeedback } from "./state/feedback";
+import { canSendBack, feedbackDraft, followDeliveries, hasFeedback, sendFeedback } from "./state/feedback";
 import { context, followHost, tellHost } from "./state/host";
-import { goLive, needsYou } from "./state/live";
+import { connection, goLive, live, needsYou } from "./state/live";
 import { stored } from "./state/stored";
 import { Button } from "./ui/Button";
+import { Caution } from "./ui/Caution";
 import { focusField } from "./ui/caret";
 import { Actions, Problem, useSubmission } from "./ui/Form";
 import { Dot } from "./ui/Icon";
 import type { Todo } from "./wire/types";
 import { t } from "./words";
+import { holdText } from "./words/holds";
 import "./styles/base.css";
 import "./styles/buttons.css";
 import "./styles/fields.css";
+import "./styles/notices.css";
 import "./styles/overlay.css";
 
-const inReview = computed(() => {
+/** The session's todo, while it awaits review or waits for its next round. */
+const shownTodo = computed(() => {
   const sessionId = context.value?.sessionId;
-  return sessionId
-    ? needsYou.value.find((todo) => todo.status === "review" && todo.sessionId === sessionId)
-    : undefined;
+  const todos = sessionId ? [...(live.value?.todosIn.values() ?? [])].flat() : [];
+  return todos.find((todo) => todo.sessionId === sessionId && ["review", "pending"].includes(todo.status));
 });
 const writingOn = stored("overlay-sending-back", "", "sessionStorage");
 
-function Review({ todo }: { todo: Todo }) {
-  const { error, run } = useSubmission();
-  const stopWriting = () => (writingOn.value = "");
-
-  function startWriting() {
-    writingOn.value = todo.id;
-    focusField(feedbackDraft(todo.id).bind("note").name);
-  }
-
+function OpenBoard({ todo }: { todo: Todo }) {
   return (
-    <main class="overlay">
-      <p class="overlay-status">
-        <Dot status="review" />
-        {t().asks.review}
-      </p>
-      <h1>{todo.title}</h1>
-      {writingOn.value === todo.id ? (
-        <SendBackForm
-          id={todo.id}
-          send={() => sendFeedback(todo.id).then(stopWriting)}
-          onLeave={stopWriting}
-          before={
-            <Button look="quiet" onPress={stopWriting}>
-              {t().cancel}
-            </Button>
-          }
-        />
-      ) : (
-        <>
-          <Problem error={error} />
-          <Actions>
-            <Button look="quiet" onPress={() => tellHost({ type: "open-board", todoId: todo.id })}>
-              {t().openBoard}
-            </Button>
-            <Button onPress={startWriting}>{t().sendBack}</Button>
-            <Button look="primary" onPress={() => run(() => send("accept", { id: todo.id }))}>
-              {t().accept}
-            </Button>
-          </Actions>
-        </>
-      )}
-    </main>
+    <Button look="quiet" onPress={() => tellHost({ type: "open-board", todoId: todo.id })}>
+      {t().openBoard}
+    </Button>
   );
 }
 
+function Decisions({ todo }: { todo: Todo }) {
+  const { error, run } = useSubmission();
+  const [asking, setAsking] = useState(false);
+  const [sending, setSending] = useState(false);
+  const draft = feedbackDraft(todo.id);
+  const stopWriting = () => (writingOn.value = "");
+
+  function startWriting() {
+    setAsking(false);
+    writingOn.value = todo.id;
+    focusField(draft.bind("note").name);
+  }
+
+  async function whileSending(request: Promise<unknown>) {
+    setSending(true);
+    await request.finally(() => setSending(false));
+  }
+
+  const accept = () =>
+    run(async () => {
+      await whileSending(send("accept", { id: todo.id, round: todo.attempts }));
+      draft.clear();
+    });
+
+  const progress = sending && (
+    <p class="hint" role="status">
+      {t().awaitingService}
+    </p>
+  );
+  if (writingOn.value === todo.id) {
+    const cancel = (
+      <Button look="quiet" onPress={stopWriting}>
+        {t().cancel}
+      </Button>
+    );
+    const sendBack = () => whileSending(sendFeedback(todo)).then(stopWriting);
+    return (
+      <>
+        {progress}
+        <SendBackForm id={todo.id} send={sendBack} onLeave={stopWriting} before={cancel} />
+      </>
+    );
+  }
+  return (
+    <>
+      {progress}
+      <Problem error={error} />
+      {asking && <p role="alert">{t().confirmDiscard}</p>}
+      <Actions>
+        <OpenBoard todo={todo} />
+        <Button onPress={startWriting}>{t().sendBack}</Button>
+        <Button
+          look={asking ? "danger" : "primary"}
+          onPress={() => (hasFeedback(draft.value) && !asking ? setAsking(true) : accept())}
+        >
+          {t().accept}
+        </Button>
+      </Actions>
+    </>
+  );
+}
+
+function Status({ todo: { status, hold, queueKey } }: { todo: Todo }) {
+  if (status === "review") return <>{t().asks.review}</>;
+  const queue = live.value?.queues.get(queueKey);
+  const reason = hold ?? queue?.hold;
+  return <>{t().queuedAgain(reason ? holdText(reason, queue) : t().awaitingTurn)}</>;
+}
+
 function Overlay() {
-  return inReview.value ? <Review key={inReview.value.id} todo={inReview.value} /> : null;
+  const todo = shownTodo.value;
+  if (!todo) return null;
+  return (
+    <main class="overlay" key={todo.id}>
+      <p class="overlay-status">
+        <Dot status={todo.status} />
+        <Status todo={todo} />
+      </p>
+      <h1>{todo.title}</h1>
+      {connection.value !== "online" && (
+        <Caution>{connection.value === "signed-out" ? t().banner.signedOutHint : t().banner.offlineHint}</Caution>
+      )}
+      <Notices todo={todo} />
+      {canSendBack(todo) ? (
+        <Decisions key={todo.attempts} todo={todo} />
+      ) : (
+        <Actions>
+          <OpenBoard todo={todo} />
+        </Actions>
+      )}
+    </main>
+  );
 }
 
 function reportHeight() {
@@ -89,5 +147,6 @@ followHost();
 applyAppearance();
 reportHeight();
 effect(() => tellHost({ type: "count", count: count.value }));
+followDeliveries();
 goLive();
 render(<Overlay />, document.body);

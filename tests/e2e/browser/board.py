@@ -124,19 +124,24 @@ class Board:
                 const scrolls = element === document.documentElement || getComputedStyle(element).overflowX === "auto";
                 const { left, right } = element.getBoundingClientRect();
                 const sticksOut = element.matches("a, button, input, textarea") && (left < 0 || right > innerWidth);
-                const tooWide = scrolls && element.scrollWidth > element.clientWidth;
+                // A reply's table scrolls by design, so that its words stay whole.
+                const tooWide = scrolls && element.scrollWidth > element.clientWidth && !element.matches("table");
                 return element.checkVisibility() && (sticksOut || tooWide);
             }).map((element) => `${element.tagName}.${element.className}`)"""
         )
 
 
-def serious_findings(frame):
+def findings(frame):
+    """Everything that axe objects to, however minor."""
     if not frame.evaluate("'axe' in window"):
         frame.evaluate(AXE.read_text("utf-8") + ";0")
     violations = frame.evaluate("async () => (await axe.run({ resultTypes: ['violations'] })).violations")
     return [
-        (violation["id"], node["html"][:200], node["failureSummary"])
+        (violation["id"], violation["impact"], node["html"][:200], node["failureSummary"])
         for violation in violations
-        if violation["impact"] in ("serious", "critical")
         for node in violation["nodes"]
     ]
+
+
+def serious_findings(frame):
+    return [finding for finding in findings(frame) if finding[1] in ("serious", "critical")]

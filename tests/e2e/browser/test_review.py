@@ -12,7 +12,7 @@ def test_a_round_shows_its_reply_diff_check_time_and_tokens(visit, service, proj
     expect(panel.locator(".markdown strong")).to_have_text("Done.")
     expect(panel.locator(".markdown li")).to_have_text(["one", "two"])
     expect(panel.locator(".round-head")).to_contain_text(re.compile(r"Round 1.*Completed.*\ds.*\d+ tokens in, \d+ out"))
-    expect(panel.locator(".file-head")).to_have_text("greet.py+1−0")
+    expect(panel.locator(".file-name")).to_have_text("Agreet.py+1−0")
     expect(panel.locator(".line.added code")).to_have_text(["print('hi')"])
     panel.get_by_text("Check passed").click()
     expect(panel.locator(".check pre")).to_have_text("all 3 passed")
@@ -80,6 +80,7 @@ def test_a_night_is_reviewed_from_the_keyboard(visit, service, project, tmp_path
     service.post("pause")
     keys.press("Control+Enter")
     expect(board.panel.locator("h2")).to_have_text("Four")
+    expect(board.panel.locator(".diff")).to_be_visible()
     keys.press("a")
     expect(board.panel).to_be_hidden()
     assert [service.todo(ids[title])["status"] for title in places] == ["accepted", "accepted", "pending", "accepted"]

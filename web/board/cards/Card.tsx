@@ -1,6 +1,11 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { Notices } from "../review/Notices";
+import { SelectionTick } from "../review/Selection";
 import { SendBackForm } from "../review/SendBackForm";
-import { accept, act, sendBack } from "../state/actions";
+import { accept, commitsOnAccept, sendBack } from "../review/verdicts";
+import { act } from "../state/actions";
+import { sectionOf } from "../state/board";
+import { canSendBack } from "../state/feedback";
 import { cursorId, openTodo, sendingBackId } from "../state/navigation";
 import { Button } from "../ui/Button";
 import { Dot, Icon } from "../ui/Icon";
@@ -35,6 +40,7 @@ function Grip({ todo }: { todo: Todo }) {
 }
 
 function Buttons({ todo }: { todo: Todo }) {
+  if (todo.operation) return null;
   if (todo.status === "review") {
     return (
       <div class="card-buttons">
@@ -42,7 +48,7 @@ function Buttons({ todo }: { todo: Todo }) {
         <Button onPress={() => startSendBack(todo)}>{t().sendBack}</Button>
         <Button onPress={() => accept(todo)}>
           <Icon name="check" />
-          {t().accept}
+          {commitsOnAccept(todo) ? t().acceptAndCommit : t().accept}
         </Button>
       </div>
     );
@@ -67,7 +73,7 @@ function useFollowsItsMove(todo: Todo) {
 /** `inLane`: among its own queue's todos, where it can be reordered. */
 export function Card({ todo, inLane }: { todo: Todo; inLane: boolean }) {
   const card = useFollowsItsMove(todo);
-  const writing = todo.status === "review" && sendingBackId.value === todo.id;
+  const writing = canSendBack(todo) && sendingBackId.value === todo.id;
   const error = todo.status === "failed" ? errorDetail(todo) : "";
   const classes = [
     `card ${todo.status}`,
@@ -87,14 +93,15 @@ export function Card({ todo, inLane }: { todo: Todo; inLane: boolean }) {
       data-id={todo.id}
       onFocusIn={() => (cursorId.value = todo.id)}
     >
-      <Dot status={todo.needs.length ? "asking" : todo.status} />
+      <Dot status={todo.needs.length ? "asking" : sectionOf(todo)} />
+      <SelectionTick todo={todo} />
       <div class="card-text">
         <button type="button" class="card-title" onClick={() => openTodo(todo.id)}>
           <span>{todo.title}</span>
         </button>
         {todo.note && todo.status === "pending" && <p class="card-note">{todo.note.slice(0, 300)}</p>}
         <p class="facts">
-          <span class="visually-hidden">{t().status[todo.status]}</span>
+          <span class="visually-hidden">{t().status[sectionOf(todo)]}</span>
           {(!inLane || todo.queue === "global") && <span class="place">{lastSegments(todo.workspace)}</span>}
           <StatusLine todo={todo} />
         </p>
@@ -106,6 +113,7 @@ export function Card({ todo, inLane }: { todo: Todo; inLane: boolean }) {
       </div>
       <div class="card-extra">
         {error && <p class="card-error">{error.slice(0, 600)}</p>}
+        <Notices todo={todo} />
         <Company todo={todo} />
         <UnknownOptions todo={todo} />
         <Needs todo={todo} />

@@ -5,6 +5,7 @@ import { Draft } from "../state/stored";
 import { Button } from "../ui/Button";
 import { Problem, useSubmission } from "../ui/Form";
 import { TextInput, Tick } from "../ui/fields";
+import { lazy } from "../ui/lazy";
 import { Output } from "../ui/Output";
 import type { Need, Question, Todo } from "../wire/types";
 import { t } from "../words";
@@ -14,15 +15,32 @@ interface Props {
   need: Need;
 }
 
+const FILE_TOOLS = ["write", "edit"];
+
+/** Never in a box that scrolls: the way down to Allow has to lead past the command's last line. */
+const WholeCommand = ({ need }: { need: Need }) => <Output text={need.command} show="whole" />;
+
+const FileRequest = lazy(async () => (await import("../review/Body")).FileRequest, WholeCommand);
+
+/** The form is about to go, and the focus would go with it. It moves to the todo that asked. */
+function keepFocus(control: Element | null) {
+  const owner = control?.closest(".card")?.querySelector(".card-title") ?? control?.closest(".panel-body");
+  if (owner instanceof HTMLElement) owner.focus({ preventScroll: true });
+}
+
 function Approval({ todo, need }: Props) {
-  const decide = (decision: "allow" | "reject") => () => act("answer", { id: todo.id, needId: need.needId, decision });
+  const decide = (decision: "allow" | "reject") => (button: HTMLElement) => {
+    keepFocus(button);
+    return act("answer", { id: todo.id, needId: need.needId, decision });
+  };
   const reason = (language.value === "zh" && need.reasonZh) || need.reason;
   return (
     <div class="need">
       <p class="need-reason">
         {need.toolName && <code>{need.toolName}</code>} {reason}
       </p>
-      {need.command && <Output text={need.command} />}
+      {need.command &&
+        (FILE_TOOLS.includes(need.toolName) ? <FileRequest need={need} /> : <WholeCommand need={need} />)}
       <div class="buttons">
         <Button look="primary" onPress={decide("allow")}>
           {t().allow}
@@ -51,7 +69,10 @@ function QuestionFields({ need, question }: { need: Need; question: Question }) 
   const prompt = question.options.length ? t().ownAnswer : t().yourAnswer;
   return (
     <fieldset>
-      <legend>{question.question}</legend>
+      <legend>
+        {question.header && <strong class="question-header">{question.header}</strong>}
+        {question.question}
+      </legend>
       {question.detail && <p class="hint prose">{question.detail}</p>}
       {question.options.map(({ label, description }) => (
         <Tick
@@ -74,7 +95,8 @@ function Questions({ todo, need }: Props) {
   const answers = need.questions.map((question) => ({ id: question.id, ...answerDraft(need, question).value }));
   const complete = answers.every(({ selected, custom }) => selected.length > 0 || custom.trim());
 
-  async function submit() {
+  async function submit(event: SubmitEvent) {
+    keepFocus(event.target as Element);
     await send("answer", { id: todo.id, needId: need.needId, answers });
     for (const question of need.questions) answerDraft(need, question).clear();
   }

@@ -1,3 +1,4 @@
+import { isRejected } from "../state/board";
 import { live, now } from "../state/live";
 import { nextWait } from "../state/waits";
 import { Caution } from "../ui/Caution";
@@ -64,9 +65,19 @@ export function StatusLine({ todo }: { todo: Todo }) {
         </>
       );
     case "failed":
+      if (isRejected(todo)) return <span>{moment(todo.updatedAt)}</span>;
       return <span class="bad">{lookUp(t().errors, todo.errorCode) ?? t().status.failed}</span>;
     case "accepted":
-      return <span>{moment(todo.acceptedAt || todo.updatedAt)}</span>;
+      return (
+        <>
+          <span>{moment(todo.acceptedAt || todo.updatedAt)}</span>
+          {todo.commit && (
+            <span>
+              {t().committedAs} <code>{todo.commit.slice(0, 7)}</code>
+            </span>
+          )}
+        </>
+      );
   }
 }
 

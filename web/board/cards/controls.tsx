@@ -1,5 +1,8 @@
 // The buttons and the menu that a todo has in each state, on its card and in its panel.
+import { decisionItems } from "../review/menu";
+import { restore } from "../review/verdicts";
 import { act, moveToFront, remove, stop } from "../state/actions";
+import { isRejected } from "../state/board";
 import { feedbackDraft } from "../state/feedback";
 import { embedded, tellHost } from "../state/host";
 import { openTodoId, sendingBackId, showForm } from "../state/navigation";
@@ -32,6 +35,8 @@ export function OpenSession({ id }: { id: string }) {
 /** What there is to do with a todo that is not in review. */
 export function MainAction({ todo }: { todo: Todo }) {
   const { id, status } = todo;
+  if (todo.operation) return null;
+  if (isRejected(todo) && todo.canRestore) return <Button onPress={() => restore(todo)}>{t().restore}</Button>;
   if (status === "running") {
     return (
       <>
@@ -58,10 +63,11 @@ function itemsFor(todo: Todo): MenuItem[] {
   return [
     { label: t().edit, run: () => showForm({ kind: "edit", id }) },
     ...(todo.status === "pending" ? inLine : [{ label: t().requeue, run: () => act("run", { id }) }]),
+    ...decisionItems(todo),
     { label: t().delete, run: () => remove(todo), danger: true },
   ];
 }
 
 export function TodoMenu({ todo }: { todo: Todo }) {
-  return todo.status === "running" ? null : <MenuButton items={() => itemsFor(todo)} />;
+  return todo.status === "running" || todo.operation ? null : <MenuButton items={() => itemsFor(todo)} />;
 }

@@ -4,7 +4,8 @@ import { QueueSettingsForm } from "../forms/QueueSettingsForm";
 import { EditTodoForm, NewTodoForm } from "../forms/TodoForm";
 import { AllQueues } from "../lanes/AllQueues";
 import { Lanes } from "../lanes/Lanes";
-import { Panel } from "../review/Panel";
+import { Decision, Panel } from "../review/Panel";
+import { SelectionBar } from "../review/Selection";
 import { boardView } from "../state/live";
 import { openForm, openTodoId, page, search } from "../state/navigation";
 import { Confirm } from "../ui/Confirm";
@@ -76,6 +77,8 @@ export function App() {
       <Page />
       {loaded && openTodoId.value ? <Panel id={openTodoId.value} /> : <Toast />}
       {loaded && <OpenForm />}
+      <SelectionBar />
+      <Decision />
       <Menu />
       <Confirm />
     </>

@@ -1,6 +1,6 @@
 // The two lists that run across all queues.
 import { CardList, type Group } from "../cards/CardList";
-import { REASONS, STATUSES, whyItNeedsYou } from "../state/board";
+import { REASONS, SECTIONS, sectionOf, whyItNeedsYou } from "../state/board";
 import { live, needsYou } from "../state/live";
 import { useAccepted } from "../state/useAccepted";
 import { useSettled } from "../state/useSettled";
@@ -26,8 +26,12 @@ export function SearchResults({ query }: { query: string }) {
     .flat()
     .filter(({ title, note, workspace }) => matches(query, title, note, workspace));
 
-  const groups = STATUSES.map((status): Group => {
-    const group = { name: status, label: t().status[status], todos: found.filter((todo) => todo.status === status) };
+  const groups = SECTIONS.map((status): Group => {
+    const group = {
+      name: status,
+      label: t().status[status],
+      todos: found.filter((todo) => sectionOf(todo) === status),
+    };
     if (status !== "accepted" || settled !== query) return group;
     return { ...group, todos: older.joinedTo(group.todos), older: { total: older.total, show: older.more } };
   });

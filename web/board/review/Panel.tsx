@@ -4,8 +4,7 @@ import { MainAction, OpenSession, TodoMenu } from "../cards/controls";
 import { Needs } from "../cards/Needs";
 import { Company, StatusLine } from "../cards/StatusLine";
 import { ConnectionBanner } from "../pages/Banners";
-import { accept, sendBack } from "../state/actions";
-import { feedbackDraft, hasFeedback } from "../state/feedback";
+import { sectionOf } from "../state/board";
 import { findTodo } from "../state/live";
 import { openTodo, pointAt, select } from "../state/navigation";
 import { useTodo } from "../state/useTodo";
@@ -13,15 +12,23 @@ import { Button, IconButton } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { Problem } from "../ui/Form";
 import { Dot } from "../ui/Icon";
+import { lazy } from "../ui/lazy";
 import { Toast } from "../ui/Toast";
 import type { Todo } from "../wire/types";
 import { t } from "../words";
 import { lastSegments } from "../words/format";
-import { Rounds } from "./Rounds";
-import { SendBackForm } from "./SendBackForm";
+import { Foot } from "./Foot";
+import { useReview } from "./loading";
+import { Notices } from "./Notices";
+import { deciding } from "./verdicts";
 
 const NOTE_CHARACTERS = 700;
 const NOTE_LINES = 8;
+
+const Body = lazy(async () => (await import("./Body")).Body);
+const DecisionDialog = lazy(async () => (await import("./Body")).DecisionDialog);
+
+export const Decision = () => (deciding.value ? <DecisionDialog /> : null);
 
 export function openNeighbour(id: string, step: 1 | -1) {
   const todo = neighbour(id, step);
@@ -63,61 +70,65 @@ function Summary({ todo }: { todo: Todo }) {
   );
 }
 
-function Contents({ id }: { id: string }) {
-  const { todo, error } = useTodo(id);
+function Head({ id, todo }: { id: string; todo?: Todo }) {
+  return (
+    <div class="panel-head">
+      {todo && (
+        <>
+          <Dot status={todo.needs.length ? "asking" : sectionOf(todo)} />
+          <strong>{t().status[sectionOf(todo)]}</strong>
+          <OpenSession id={todo.sessionId} />
+          <MainAction todo={todo} />
+          <TodoMenu todo={todo} />
+        </>
+      )}
+      <div class="panel-nav">
+        <IconButton icon="up" label={t().previous} repeats onPress={() => openNeighbour(id, -1)} />
+        <IconButton icon="down" label={t().next} repeats onPress={() => openNeighbour(id, 1)} />
+        <IconButton icon="close" label={t().close} onPress={() => close(id)} />
+      </div>
+    </div>
+  );
+}
+
+function Details({ todo }: { todo: Todo }) {
+  const { review, error } = useReview(todo);
   const body = useRef<HTMLElement>(null);
   // So that the arrows and the space bar scroll, and the shortcuts are not typed into the box.
   const focusBody = () => body.current?.focus({ preventScroll: true });
   useLayoutEffect(() => {
     focusBody();
     // The list behind follows, so that "next" and "previous" go on from here.
-    if (todo) select(todo);
+    select(todo);
   }, []);
 
   return (
-    <div class="panel-frame">
-      <div class="panel-head">
-        {todo && (
-          <>
-            <Dot status={todo.needs.length ? "asking" : todo.status} />
-            <strong>{t().status[todo.status]}</strong>
-            <OpenSession id={todo.sessionId} />
-            <MainAction todo={todo} />
-            <TodoMenu todo={todo} />
-          </>
-        )}
-        <div class="panel-nav">
-          <IconButton icon="up" label={t().previous} onPress={() => openNeighbour(id, -1)} />
-          <IconButton icon="down" label={t().next} onPress={() => openNeighbour(id, 1)} />
-          <IconButton icon="close" label={t().close} onPress={() => close(id)} />
-        </div>
-      </div>
-      <ConnectionBanner />
+    <>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard has to be able to reach it */}
-      <section ref={body} class="panel-body" tabIndex={0} autofocus aria-label={todo?.title}>
-        {todo ? (
-          <>
-            <Summary todo={todo} />
-            <Company todo={todo} />
-            <Needs todo={todo} />
-            <Rounds todo={todo} />
-          </>
-        ) : (
-          <Problem error={error} />
-        )}
+      <section ref={body} class="panel-body" tabIndex={0} autofocus aria-label={todo.title}>
+        <Summary todo={todo} />
+        <Notices todo={todo} />
+        <Company todo={todo} />
+        <Needs todo={todo} />
+        <Problem error={error} />
+        <Body todo={todo} review={review} />
       </section>
-      {todo?.status === "review" && (
-        <div class="panel-foot">
-          <SendBackForm
-            id={id}
-            send={() => sendBack(todo)}
-            onLeave={focusBody}
-            after={
-              <Button look={hasFeedback(feedbackDraft(id).value) ? "plain" : "primary"} onPress={() => accept(todo)}>
-                {t().accept}
-              </Button>
-            }
-          />
+      <Foot todo={todo} diff={review?.diff} onLeave={focusBody} />
+    </>
+  );
+}
+
+function Contents({ id }: { id: string }) {
+  const { todo, error } = useTodo(id);
+  return (
+    <div class="panel-frame">
+      <Head id={id} todo={todo} />
+      <ConnectionBanner />
+      {todo ? (
+        <Details todo={todo} />
+      ) : (
+        <div class="panel-body">
+          <Problem error={error} />
         </div>
       )}
     </div>

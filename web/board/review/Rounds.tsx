@@ -1,18 +1,12 @@
 import { useState } from "preact/hooks";
 import { errorDetail } from "../cards/StatusLine";
-import { feedbackDraft } from "../state/feedback";
-import { useLoaded } from "../state/useLoaded";
+import { RoundLog } from "../log/Log";
 import { Caution } from "../ui/Caution";
-import { Problem } from "../ui/Form";
 import { Icon } from "../ui/Icon";
 import { Output } from "../ui/Output";
-import { get } from "../wire/http";
 import type { CheckResult, Round, Todo } from "../wire/types";
 import { lookUp, t } from "../words";
 import { duration, moment, number } from "../words/format";
-import { Diff } from "./Diff";
-
-const UNFOLDED_ROUNDS = 3;
 
 function Feedback({ label, entries }: { label: string; entries: Todo["feedback"] }) {
   return (
@@ -32,8 +26,9 @@ function Feedback({ label, entries }: { label: string; entries: Todo["feedback"]
 function Check({ check, last }: { check: CheckResult; last: boolean }) {
   const { exitCode } = check;
   const passed = exitCode === 0;
+  const [open, setOpen] = useState(last && !passed);
   return (
-    <details class="fold check" open={last && !passed}>
+    <details class="fold check" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
         <Icon name="right" />
         <span class={passed ? "good" : "bad"}>
@@ -43,13 +38,36 @@ function Check({ check, last }: { check: CheckResult; last: boolean }) {
         <span class="hint">{duration(check.durationMs)}</span>
       </summary>
       {check.cut && <p class="hint">{t().outputCut}</p>}
-      <Output text={check.output || t().noOutput} />
+      {/* Only once it is open, since a hidden box cannot be scrolled to its end. */}
+      {open && <Output text={check.output || t().noOutput} show="end" />}
     </details>
   );
 }
 
-function Result({ round, commentable }: { round: Round; commentable: boolean }) {
-  const ended = round.outcome !== "running";
+function Commits({ commits }: Pick<Round, "commits">) {
+  if (commits.length === 0) return null;
+  return (
+    <div class="round-list">
+      <p class="hint">{t().modelCommits(commits.length)}</p>
+      {commits.map(({ hash, subject }) => (
+        <p key={hash}>
+          <code>{hash.slice(0, 7)}</code> {subject}
+        </p>
+      ))}
+    </div>
+  );
+}
+
+function Leftovers({ label, names }: { label: string; names: readonly string[] }) {
+  if (names.length === 0) return null;
+  return (
+    <Caution>
+      {label} <code>{names.join("; ")}</code>
+    </Caution>
+  );
+}
+
+function Result({ round }: { round: Round }) {
   // A failed check has its own box below.
   const error = round.errorCode === "check-failed" ? "" : errorDetail(round);
   return (
@@ -65,12 +83,21 @@ function Result({ round, commentable }: { round: Round; commentable: boolean }) 
         <Check key={index} check={check} last={index === round.checks.length - 1} />
       ))}
       {round.goalBlocked && <Caution>{t().goalBlocked(round.goalBlocked)}</Caution>}
-      {round.backgroundJobs.length > 0 && (
-        <Caution>
-          {t().stillRunning} <code>{round.backgroundJobs.join("; ")}</code>
+      {round.shellRefused && <Caution>{t().shellRefused}</Caution>}
+      {round.unanswered.map(({ needId, kind, text, at }) => (
+        <Caution key={needId}>
+          <p>{t().unanswered[kind](moment(at))}</p>
+          <Output text={text} />
         </Caution>
-      )}
-      {ended && <Diff round={round} commentable={commentable} />}
+      ))}
+      <Leftovers label={t().endedJobs} names={round.endedJobs} />
+      <Leftovers
+        label={t().stillRunning}
+        names={round.backgroundJobs.filter((job) => !round.endedJobs.includes(job))}
+      />
+      <Leftovers label={t().cancelledSchedules} names={round.cancelledSchedules} />
+      <Commits commits={round.commits} />
+      <RoundLog round={round} />
     </>
   );
 }
@@ -94,15 +121,12 @@ interface RoundProps {
   todo: Todo;
   round: Round;
   previous?: Round;
-  recent: boolean;
+  latest: boolean;
 }
 
-function RoundSection({ todo, round, previous, recent }: RoundProps) {
+function RoundSection({ todo, round, previous, latest }: RoundProps) {
   const [toggled, setToggled] = useState<boolean>();
-  const hasComments = Object.keys(feedbackDraft(todo.id).value.comments).some((key) =>
-    key.startsWith(`${round.number}:`),
-  );
-  const open = toggled ?? (recent || hasComments);
+  const open = toggled ?? latest;
   const asked = todo.feedback.filter(({ at }) => at <= round.startedAt && at > (previous?.startedAt ?? -1));
   return (
     <section class="round">
@@ -114,18 +138,13 @@ function RoundSection({ todo, round, previous, recent }: RoundProps) {
         </button>
       </h3>
       <Feedback label={t().yourFeedback} entries={asked} />
-      {open && <Result round={round} commentable={todo.status === "review"} />}
+      {open && <Result round={round} />}
     </section>
   );
 }
 
 /** The latest first, since that is the one to judge. */
-export function Rounds({ todo }: { todo: Todo }) {
-  const { id, status, attempts } = todo;
-  const reasons = [id, status, attempts, todo.activity?.kind === "checking"];
-  const { value, error } = useLoaded(() => get("/v1/todos/{id}/rounds", { id }), reasons);
-  if (!value) return error ? <Problem error={error} /> : null;
-  const { rounds } = value;
+export function Rounds({ todo, rounds }: { todo: Todo; rounds: readonly Round[] }) {
   const lastStart = rounds.at(-1)?.startedAt ?? -1;
   return (
     <>
@@ -141,7 +160,7 @@ export function Rounds({ todo }: { todo: Todo }) {
             todo={todo}
             round={round}
             previous={rounds[index - 1]}
-            recent={index >= rounds.length - UNFOLDED_ROUNDS}
+            latest={index === rounds.length - 1}
           />
         ))
         .reverse()}

@@ -1,18 +1,19 @@
 import type { ComponentChildren } from "preact";
-import { feedbackDraft, hasFeedback, writtenComments } from "../state/feedback";
+import { commentKey, feedbackDraft, hasFeedback, placeText, removeComment, writtenComments } from "../state/feedback";
 import { live } from "../state/live";
 import { useLoaded } from "../state/useLoaded";
-import { Button } from "../ui/Button";
+import { Button, IconButton } from "../ui/Button";
 import { Caution } from "../ui/Caution";
 import { Actions, Problem, useSubmission } from "../ui/Form";
 import { TextArea } from "../ui/fields";
+import { Icon } from "../ui/Icon";
 import { isComposing } from "../ui/keys";
 import { get } from "../wire/http";
 import { t } from "../words";
 
 const MOST_NAMED = 3;
 
-/** The agent would go back to files that have moved on without it. */
+/** Warns that the agent would go back to files that later todos have changed since. */
 function Overlaps({ id }: { id: string }) {
   const stats = live.value?.stats;
   const endedRuns = stats && stats.review + stats.failed + stats.accepted;
@@ -31,6 +32,31 @@ function Overlaps({ id }: { id: string }) {
   );
 }
 
+/** Every comment that will be sent, since the diff on show may not hold their lines, and a card shows no diff. */
+function Comments({ id }: { id: string }) {
+  const draft = feedbackDraft(id);
+  const comments = writtenComments(draft.value);
+  if (comments.length === 0) return null;
+  return (
+    <details class="fold unsent">
+      <summary class="hint">
+        <Icon name="right" />
+        {t().withComments(comments.length)}
+      </summary>
+      <ul>
+        {comments.map((comment) => (
+          <li key={commentKey(comment)}>
+            <p class="prose">
+              <code>{placeText(comment)}</code> {comment.text}
+            </p>
+            <IconButton icon="close" label={t().removeComment} onPress={() => removeComment(draft, comment)} />
+          </li>
+        ))}
+      </ul>
+    </details>
+  );
+}
+
 interface Props {
   id: string;
   send: (byKeyboard: boolean) => Promise<unknown>;
@@ -44,7 +70,6 @@ interface Props {
 export function SendBackForm({ id, send, onLeave, before, after }: Props) {
   const draft = feedbackDraft(id);
   const { error, onSubmit } = useSubmission();
-  const comments = writtenComments(draft.value).length;
   const ready = hasFeedback(draft.value);
 
   function onKeyDown(event: KeyboardEvent) {
@@ -57,9 +82,9 @@ export function SendBackForm({ id, send, onLeave, before, after }: Props) {
     <form class="send-back" onSubmit={onSubmit(async (event) => ready && send(!event.submitter))} onKeyDown={onKeyDown}>
       <Overlaps id={id} />
       <TextArea {...draft.bind("note")} aria-label={t().feedback} placeholder={t().feedbackHint} />
+      <Comments id={id} />
       <Problem error={error} />
       <Actions>
-        {comments > 0 && <span class="hint">{t().withComments(comments)}</span>}
         {before}
         <Button look={ready ? "primary" : "plain"} disabled={!ready}>
           {t().sendBack}

@@ -54,7 +54,16 @@ export type Reason = "approval" | "question" | "review" | "failed";
 /** Most urgent first: an approval or a question holds up a whole queue. */
 export const REASONS: readonly Reason[] = ["approval", "question", "review", "failed"];
 
+/** It is `failed` to the service, and has a section of its own on the board. */
+export const isRejected = (todo: Todo) => todo.status === "failed" && todo.errorCode === "rejected";
+
+export type Section = Status | "rejected";
+export const SECTIONS: readonly Section[] = ["running", "review", "pending", "failed", "rejected", "accepted"];
+export const sectionOf = (todo: Todo): Section => (isRejected(todo) ? "rejected" : todo.status);
+
 export function whyItNeedsYou(todo: Todo): Reason | undefined {
+  // The user has decided on these already.
+  if (isRejected(todo) || todo.operation) return undefined;
   return todo.status === "review" || todo.status === "failed" ? todo.status : todo.needs[0]?.kind;
 }
 

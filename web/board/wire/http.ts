@@ -10,6 +10,8 @@ export class Failure extends Error {
   constructor(
     readonly code: FailureCode,
     detail = "",
+    /** The whole refusal. Some codes come with more, such as the files that are in the way. */
+    readonly body: object = {},
   ) {
     super(detail);
   }
@@ -22,18 +24,29 @@ async function request<T>(url: string, options: RequestInit = {}): Promise<T> {
   const response = await fetch(url, { ...options, signal: AbortSignal.timeout(TIMEOUT_MS) }).catch(() => null);
   const body = await response?.json().catch(() => null);
   if (response?.ok && body) return body;
-  throw new Failure(body?.code ?? CODE_OF_STATUS[response?.status ?? 0] ?? "unreachable", body?.error);
+  throw new Failure(body?.code ?? CODE_OF_STATUS[response?.status ?? 0] ?? "unreachable", body?.error, body ?? {});
 }
 
+type Parameters = Record<string, string | number>;
+
 /** Parameters fill the route's `{slots}`; the rest become the query. */
-export function get<Path extends Route>(route: Path, parameters: Record<string, string | number> = {}) {
+export function address(route: Route, parameters: Parameters = {}): string {
   const query = new URLSearchParams();
   let path = route.slice(1);
   for (const [name, value] of Object.entries(parameters)) {
     if (path.includes(`{${name}}`)) path = path.replace(`{${name}}`, encodeURIComponent(value));
     else query.set(name, String(value));
   }
-  return request<Answer<Path>>(`${path}?${query}`);
+  return `${path}?${query}`;
+}
+
+export const get = <Path extends Route>(route: Path, parameters?: Parameters) =>
+  request<Answer<Path>>(address(route, parameters));
+
+export async function getText(url: string): Promise<string> {
+  const response = await fetch(url, { signal: AbortSignal.timeout(TIMEOUT_MS) }).catch(() => null);
+  if (response?.ok) return response.text();
+  throw new Failure(response?.status === 404 ? "not-found" : (CODE_OF_STATUS[response?.status ?? 0] ?? "unreachable"));
 }
 
 export function post<Name extends Action>(action: Name, input: Input<Name>) {

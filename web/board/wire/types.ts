@@ -16,6 +16,7 @@ export type Choices = Schemas["Choices"];
 export type CheckResult = Schemas["CheckResult"];
 export type Round = Schemas["RoundView"];
 export type RefusalCode = Schemas["Refused"]["code"];
+export type Diff = Schemas["Diff"];
 export type FileDiff = Schemas["FileDiff"];
 export type TaskView = Schemas["TaskView"];
 export type Diagnosis = Schemas["Diagnosis"];

@@ -3,6 +3,8 @@ import * as actors from "./areas/actors";
 import * as banners from "./areas/banners";
 import * as common from "./areas/common";
 import * as controls from "./areas/controls";
+import * as decisions from "./areas/decisions";
+import * as diff from "./areas/diff";
 import * as directing from "./areas/directing";
 import * as forms from "./areas/forms";
 import * as keyboard from "./areas/keyboard";
@@ -20,6 +22,8 @@ const AREAS = [
   common,
   controls,
   directing,
+  decisions,
+  diff,
   forms,
   keyboard,
   lanes,

@@ -1,0 +1,159 @@
+"""The main review path in Firefox and WebKit: `python -m tests.other_browsers [firefox] [webkit]`.
+
+Playwright drives only its own builds of those two, so this speaks WebDriver to the ones that the system installs.
+docs/board.md says what it needs. A screenshot of each step is left in screenshots/.
+"""
+
+import argparse
+import base64
+import shutil
+import socket
+import subprocess
+import tempfile
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import httpx
+
+from dsh_queue.api.demo.scripted_model import ScriptedModel
+from tests.e2e.browser.work import make_repository, ran, subjects
+from tests.support import RealDsh, Service, eventually
+from tests.support.waiting import DEADLINE
+
+SCREENSHOTS = Path(__file__).parents[2] / "screenshots"
+ENTER, CONTROL, ESCAPE = "\ue007", "\ue009", "\ue00c"
+
+DRIVERS = {
+    "firefox": ("geckodriver", {"moz:firefoxOptions": {"args": ["-headless"]}}),
+    "webkit": ("WebKitWebDriver", {}),
+}
+
+
+class Browser:
+    def __init__(self, name, http):
+        self.name, self.http = name, http
+
+    def call(self, path, **body):
+        reply = self.http.post(path, json=body)
+        assert reply.is_success, reply.text
+        return reply.json()["value"]
+
+    def run(self, script, *arguments):
+        return self.call("execute/sync", script=script, args=arguments)
+
+    def texts(self, selector):
+        return self.run("return [...document.querySelectorAll(arguments[0])].map((e) => e.textContent)", selector)
+
+    def shows(self, selector, *wanted):
+        eventually(lambda: self.texts(selector) == list(wanted), lambda: f"{wanted}, not {self.texts(selector)}")
+
+    def click(self, selector):
+        eventually(lambda: self.texts(selector), selector)
+        (element,) = self.call("element", using="css selector", value=selector).values()
+        self.call(f"element/{element}/click")
+
+    def press(self, keys, holding=""):
+        steps = [("keyDown", key) for key in holding]
+        steps += [(kind, key) for key in keys for kind in ("keyDown", "keyUp")]
+        steps += [("keyUp", key) for key in holding]
+        actions = [{"type": kind, "value": key} for kind, key in steps]
+        self.call("actions", actions=[{"type": "key", "id": "keyboard", "actions": actions}])
+
+    def shoot(self, step):
+        SCREENSHOTS.mkdir(exist_ok=True)
+        (SCREENSHOTS / f"{self.name}-{step}.png").write_bytes(
+            base64.b64decode(self.http.get("screenshot").json()["value"])
+        )
+
+
+@contextmanager
+def open_browser(name):
+    program, capabilities = DRIVERS[name]
+    if not shutil.which(program):
+        raise SystemExit(f"{program} is not on PATH")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    driver = subprocess.Popen([program, f"--port={port}"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    try:
+        http = httpx.Client(base_url=f"http://127.0.0.1:{port}/", timeout=DEADLINE, trust_env=False)
+
+        def is_listening():
+            with suppress(httpx.TransportError):
+                return http.get("status")
+
+        eventually(is_listening, program)
+        session = Browser(name, http).call("session", capabilities={"alwaysMatch": capabilities})
+        address = http.base_url.join(f"session/{session['sessionId']}")
+        http.base_url = address
+        try:
+            yield Browser(name, http), session["capabilities"]["browserVersion"]
+        finally:
+            http.delete(address)
+    finally:
+        driver.terminate()
+        driver.wait()
+
+
+def review(browser, service, project):
+    make_repository(project, {"app.py": "".join(f"value_{n} = old({n})\n" for n in range(1, 61))})
+    first = ran(service, "Send back", project, "sed -i 's/old(30)/new(30)/' app.py")
+    ran(service, "Reject", project, "echo wrong > wrong.txt")
+    ran(service, "Commit", project, "seq -f 'line %g' 50000 > long.txt")
+    service.post("pause")
+    browser.call("window/rect", width=1440, height=900)
+    browser.call("url", url=service.login_url)
+    browser.shows(".card-title", "Send back", "Reject", "Commit")
+    browser.shoot("board")
+
+    browser.click(".card-title")
+    browser.shows(".pair mark", "old", "new")
+    browser.shows(".line.added .hljs-number", "30")
+    browser.click(".hidden-lines .steps button")
+    eventually(lambda: "value_7 = old(7)" in browser.texts(".line code"), "the expanded lines")
+    browser.click(".line.added code")
+    browser.press("why" + ESCAPE)
+    browser.shoot("comment")
+    browser.press("ssee")
+    browser.press(ENTER, holding=CONTROL)
+    (feedback,) = service.wait_for(first["id"], "pending")["feedback"]
+    assert feedback["text"] == "see\n\napp.py:30\n> value_30 = new(30)\nwhy", feedback
+
+    for step in ("reject", "reject again"):
+        browser.shows(".panel .line.added code", "wrong")
+        browser.press("r")
+        browser.shows(".decision .line.removed code", "wrong")
+        browser.shows(":focus", "Reject")
+        browser.shoot("reject")
+        browser.press(ENTER)
+        browser.shows(".panel h2", "Commit")
+        assert not (project / "wrong.txt").exists()
+        if step == "reject":
+            browser.press("z")
+
+    def scrolled_to_the_end():
+        browser.run("document.querySelector('.panel-body').scrollTo(0, 1e9)")
+        return "line 50000" in browser.texts(".line code")
+
+    eventually(scrolled_to_the_end, "the last line")
+    top_of = "return Math.round(document.querySelector(arguments[0]).getBoundingClientRect().top)"
+    assert browser.run(top_of, ".file-head") == browser.run(top_of, ".panel-body")
+    browser.shoot("long")
+    browser.press("c")
+    browser.shows(".panel")
+    assert subjects(project) == ["Commit"]
+
+
+parser = argparse.ArgumentParser(prog="python -m tests.other_browsers", description=__doc__)
+parser.add_argument("names", nargs="*", metavar="BROWSER", help=" or ".join(DRIVERS))
+names = parser.parse_args().names or list(DRIVERS)
+if unknown := set(names) - DRIVERS.keys():
+    parser.error(f"no browser is called {min(unknown)}")
+
+with tempfile.TemporaryDirectory(prefix="dsh-queue-browsers-") as temporary, ScriptedModel() as model:
+    folder = Path(temporary).resolve()
+    (folder / "dsh").mkdir()
+    with RealDsh(folder / "dsh", model) as dsh:
+        for name in names:
+            with Service(folder / f"{name}-home", dsh=dsh) as service, open_browser(name) as (browser, version):
+                review(browser, service, folder / name)
+            print(f"{name} {version}: passed", flush=True)

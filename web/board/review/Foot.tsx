@@ -1,0 +1,48 @@
+import { canSendBack, feedbackDraft, hasFeedback } from "../state/feedback";
+import { Button } from "../ui/Button";
+import type { Diff, Todo } from "../wire/types";
+import { t } from "../words";
+import { SendBackForm } from "./SendBackForm";
+import { accept, canAccept, canReject, commitsOnAccept, isOnShow, reject, sendBack } from "./verdicts";
+
+function AcceptButtons({ todo, diff }: { todo: Todo; diff?: Diff }) {
+  const look = hasFeedback(feedbackDraft(todo.id).value) ? "plain" : "primary";
+  const disabled = !isOnShow(todo);
+  if (todo.status === "failed") {
+    return (
+      <Button disabled={disabled} onPress={() => accept(todo)}>
+        {t().acceptAnyway}
+      </Button>
+    );
+  }
+  const commits = commitsOnAccept(todo);
+  const canCommit = commits || (diff?.canCommit && !diff.partial && diff.files.length > 0);
+  return (
+    <>
+      {canCommit && (
+        <Button disabled={disabled} onPress={() => accept(todo, { commit: !commits })}>
+          {commits ? t().acceptOnly : t().acceptAndCommit}
+        </Button>
+      )}
+      <Button look={look} disabled={disabled} onPress={() => accept(todo)}>
+        {commits ? t().acceptAndCommit : t().accept}
+      </Button>
+    </>
+  );
+}
+
+/** The feedback box and the decisions, at the foot of a todo's panel. */
+export function Foot({ todo, diff, onLeave }: { todo: Todo; diff?: Diff; onLeave: () => void }) {
+  if (!canSendBack(todo)) return null;
+  return (
+    <div class="panel-foot">
+      <SendBackForm
+        id={todo.id}
+        send={() => sendBack(todo)}
+        onLeave={onLeave}
+        before={canReject(todo) && !diff?.partial && <Button onPress={() => reject(todo)}>{t().rejectTodo}</Button>}
+        after={canAccept(todo) && <AcceptButtons todo={todo} diff={diff} />}
+      />
+    </div>
+  );
+}

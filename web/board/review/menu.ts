@@ -1,0 +1,20 @@
+import { act } from "../state/actions";
+import type { MenuItem } from "../ui/Menu";
+import type { Todo } from "../wire/types";
+import { t } from "../words";
+import { toggleSelected } from "./Selection";
+import { accept, canAccept, canCommit, canReject, commitWithMessage, reject, restore } from "./verdicts";
+
+/** The items of a todo's menu that decide on its work. */
+export function decisionItems(todo: Todo): MenuItem[] {
+  const failed = todo.status === "failed";
+  const items = [
+    failed && canAccept(todo) && { label: t().acceptAnyway, run: () => accept(todo) },
+    failed && todo.sessionId !== "" && { label: t().retryFresh, run: () => act("run", { id: todo.id, fresh: true }) },
+    canCommit(todo) && { label: t().commitWithMessage, run: () => commitWithMessage(todo) },
+    canReject(todo) && { label: t().rejectTodo, run: () => reject(todo) },
+    todo.setAside && todo.canRestore && { label: t().restore, run: () => restore(todo) },
+    { label: t().select, run: () => toggleSelected(todo) },
+  ];
+  return items.filter((item) => item !== false);
+}
