@@ -83,6 +83,7 @@ def test_after_any_history_the_database_loads_what_the_ledger_holds(random):
     reloaded.apply(desk.database.load())
     assert reloaded.state() == desk.state()
     for todo_id in desk.ledger.todos:
-        rounds = sorted((each for each in desk.finished if each.todo_id == todo_id), key=lambda each: each.number)
-        assert desk.database.rounds(todo_id) == rounds
+        # A round that the provider refused before it did any work is replaced by the next attempt.
+        latest = {each.number: each for each in desk.finished if each.todo_id == todo_id}
+        assert desk.database.rounds(todo_id) == [latest[number] for number in sorted(latest)]
     desk.database.connection.close()
