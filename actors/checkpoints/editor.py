@@ -10,7 +10,7 @@ from dsh_queue.actors.checkpoints.disk import Disk
 from dsh_queue.actors.checkpoints.entries import EditList, Missing
 from dsh_queue.actors.checkpoints.history import History
 from dsh_queue.actors.checkpoints.reader import no_checkpoint
-from dsh_queue.actors.checkpoints.records import Records, history_of
+from dsh_queue.actors.checkpoints.records import Records, rounds_of
 from dsh_queue.actors.checkpoints.undoing import InTheWay, carry_out, listed
 from dsh_queue.actors.rules import work
 from dsh_queue.actors.rules.checkpoints import Operation, Plan
@@ -77,7 +77,7 @@ class Editor:
         undos = {todo.id: work.undos_to_restore(todo, operation.paths)}
         along = (self._todos.get(other) for undo in undos[todo.id] for other in undo.with_todos if operation.with_later)
         undos |= {other.id: work.undos_to_restore(other, ()) for other in along if other and other.undone}
-        histories = [await history_of(self._records, todo) for todo in [self._todos[todo_id] for todo_id in undos]]
+        histories = [await self._history(todo) for todo in [self._todos[todo_id] for todo_id in undos]]
         trees = {each.todo_id: "".join(last.after for last in each.with_checkpoints[-1:]) for each in histories}
         try:
             return await self._do(lambda: planning.plan_restore(self._disk, todo.workspace, undos, trees))
@@ -87,7 +87,7 @@ class Editor:
         def is_in_the_way(other: History) -> bool:
             """It has changed one of the files since, or the changes that this todo built on are themselves undone."""
             rounds = (each for each in other.rounds if other.is_undone or each.ended_at >= undone_at)
-            is_earlier = other.rounds[0].ended_at < histories[0].rounds[-1].ended_at
+            is_earlier = any(other.rounds[0].ended_at < own.ended_at for own in histories[0].rounds)
             touches = any(file.path in files for round_ in rounds for file in round_.files)
             return touches and (is_earlier or not other.is_undone)
 
@@ -95,10 +95,13 @@ class Editor:
         by_whom = f" (see {self._titles(todos)})" if todos else ""
         raise _conflict(f"the same lines of {listed(files)} have changed since it was undone{by_whom}", files, todos)
 
+    async def _history(self, todo: Todo, *, since: int = 0) -> History:
+        return History.of(todo, await rounds_of(self._records, self._disk, todo), since=since)
+
     async def _complete_history(self, todo: Todo, *, since: int) -> History:
-        history = await history_of(self._records, todo, since=since)
-        if history.partial or not (history.rounds or since):  # an imported todo has attempts and no rounds
-            raise no_checkpoint(history.partial or "not-taken")
+        history = await self._history(todo, since=since)
+        if history.partial:
+            raise no_checkpoint(history.partial)
         return history
 
     async def _others(self, own: Todo, counts: Callable[[Todo], bool]) -> list[History]:

@@ -17,23 +17,29 @@ EditsByPath = dict[str, list[Edit]]
 
 @dataclass(frozen=True)
 class History:
-    """The finished rounds of one todo that count, oldest first."""
+    """The rounds of one todo that count, oldest first."""
 
     todo_id: str
     rounds: Sequence[Round]
     undone_paths: Mapping[str, int] = field(default_factory=dict)
     is_undone: bool = False
+    is_unrecorded: bool = False
+    """The todo has run and has no round to show for it, as when it was imported."""
 
     @classmethod
     def of(cls, todo: Todo, rounds: Iterable[Round], *, since: int = 0) -> "History":
         """The rounds after number `since`, in the directory that the todo has now."""
         last_left_out = max(since, todo.work.discarded)
         counted = [each for each in rounds if each.number > last_left_out and each.workspace == todo.workspace]
-        return cls(todo.id, sorted(counted, key=lambda each: each.number), todo.work.undone_paths, todo.undone)
+        counted.sort(key=lambda each: each.number)
+        is_unrecorded = not (counted or since) and todo.status in ("review", "accepted", "failed")
+        return cls(todo.id, counted, todo.work.undone_paths, todo.undone, is_unrecorded)
 
     @property
     def partial(self) -> Partial:
-        return next((round_.partial for round_ in self.rounds if round_.partial), "")
+        return next(
+            (round_.partial for round_ in self.rounds if round_.partial), "not-taken" if self.is_unrecorded else ""
+        )
 
     @property
     def with_checkpoints(self) -> list[Round]:

@@ -8,8 +8,7 @@ from dsh_queue.actors.checkpoints.diffs import as_patch, describe, with_renames
 from dsh_queue.actors.checkpoints.disk import Disk
 from dsh_queue.actors.checkpoints.entries import Missing, shown
 from dsh_queue.actors.checkpoints.history import History, overall
-from dsh_queue.actors.checkpoints.records import Records, history_of
-from dsh_queue.actors.checkpoints.scan import NoCheckpoint
+from dsh_queue.actors.checkpoints.records import Records, rounds_of
 from dsh_queue.actors.rules.checkpoints import WHY_PARTIAL, Partial
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.rounds import Diff, FileDiff, Round
@@ -66,27 +65,11 @@ class Reader:
         return self._records.ledger.find(todo_id).workspace
 
     async def _history(self, todo_id: str, number: int | None, since: int) -> History:
-        ledger = self._records.ledger
-        todo = ledger.find(todo_id)
-        if number is None:
-            return await history_of(self._records, todo, since=since)
-        if not 1 <= number <= todo.attempts:
+        todo = self._records.ledger.find(todo_id)
+        if number is not None and not 1 <= number <= todo.attempts:
             raise Refusal("not-found", f"this todo has no round {number}")
-        run = ledger.runs.get(todo.queue_key)
-        if run and (run.todo_id, run.number) == (todo_id, number):
-            return History(todo_id, [await self._so_far(run)])
-        rounds = await self._records.read(lambda database: database.rounds(todo_id))
-        return History(todo_id, [round_ for round_ in rounds if round_.number == number])
-
-    async def _so_far(self, run: Round) -> Round:
-        """A round that is still running is compared with its directory as it is now."""
-        if not run.before:
-            return run
-        try:
-            now = await self._disk.in_thread(lambda: self._disk.snapshot(run.workspace, even_if_full=False))
-        except NoCheckpoint as refused:
-            return replace(run, partial=refused.reason)
-        return replace(run, after=now.tree)
+        rounds = await rounds_of(self._records, self._disk, todo, number)
+        return History.of(todo, rounds, since=since) if number is None else History(todo_id, rounds)
 
     def _describe(self, history: History, directory: str) -> Diff:
         try:

@@ -19,7 +19,7 @@ WHY_PARTIAL: dict[Partial, str] = {
     "store-full": "the checkpoint store was full",
     "failed": "its directory could not be copied (service.log has the cause)",
     "freed": "its checkpoints are no longer in the store",
-    "not-taken": "it ran before dsh-queue took checkpoints",
+    "not-taken": "it ran elsewhere, or before dsh-queue took checkpoints",
 }
 
 OperationKind = Literal["reject", "restore", "commit", "set-aside"]

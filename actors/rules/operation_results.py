@@ -33,7 +33,8 @@ def finish(
     todos = {todo_id: ledger.todos[todo_id]}
     result = OperationResult(id=operation.id, kind=operation.kind, at=now)
     if isinstance(ending, Success):
-        todos |= {todo.id: todo for todo in ending.todos(ledger, now)}
+        # What was undone or committed is noted by round number, so the next round must not reuse the latest number.
+        todos |= {todo.id: replace(todo, repeats_round=False) for todo in ending.todos(ledger, now)}
         result = replace(result, todos=tuple(todos)[1:], kept=ending.kept[:FILES_ON_A_TODO])
     else:
         if operation.before_run and todos[todo_id].status == "pending":

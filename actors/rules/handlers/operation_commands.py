@@ -56,7 +56,7 @@ def require_possible(todo: Todo, operation: Operation) -> None:
     """Asked again when the operation's turn comes, since one that went before it may have changed this todo."""
     kind, paths = operation.kind, operation.paths
     require_not_running(todo, kind)
-    if todo.attempts <= todo.work.discarded:
+    if todo.status == "pending" and todo.attempts <= todo.work.discarded:
         raise Refusal("wrong-state", f"cannot {kind} a todo that has not run in its directory")
     if kind == "reject" and todo.error_code == "rejected" and not paths:
         raise Refusal("wrong-state", "this todo has already been rejected")

@@ -100,7 +100,7 @@ def scope(queue_key: str) -> str:
 
 
 def state(todo: TodoView) -> Text:
-    word = "needs you" if todo.needs else "parked" if todo.parked and todo.status == "pending" else todo.status
+    word: str = "needs you" if todo.needs else "parked" if todo.parked and todo.status == "pending" else todo.status
     word = "rejected" if todo.error_code == "rejected" else word
     return Text(word, STATE_STYLES[word])
 

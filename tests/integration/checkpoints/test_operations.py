@@ -129,3 +129,20 @@ async def test_a_chat_in_a_reviewed_todos_session_is_shown_and_remembered(desk, 
     assert not todo["chatting"] and todo["chattedAt"]
     await desk.send_back(todo_id, {})
     assert not (await desk.todo(todo_id))["chattedAt"]
+
+
+async def test_a_todo_rejected_during_a_provider_hold_keeps_the_changes_of_its_next_round(desk, autojump_clock):
+    desk.dsh.outage = 402
+    todo_id = await desk.run({"a": "1"})
+    await desk.do("reject", id=todo_id)
+    desk.dsh.outage = None
+    await desk.do("run", id=todo_id)
+    assert (await desk.state(todo_id, after=1000), await desk.kinds(todo_id)) == (["review"], {"a": "added"})
+
+
+async def test_a_todo_that_has_only_just_been_stopped_shows_its_changes_and_can_be_previewed(desk, autojump_clock):
+    todo_id = await desk.run({"a": "1"}, then="@sleep 1000")
+    desk.dsh.kill()
+    await desk.do("stop", id=todo_id)
+    assert await desk.kinds(todo_id) == {"a": "added"}
+    assert [file["change"] for file in (await desk.do("reject", id=todo_id, dryRun=True))["files"]] == ["deleted"]
