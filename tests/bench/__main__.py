@@ -6,13 +6,15 @@ import os
 import tempfile
 from pathlib import Path
 
-from tests.bench import bounds, command_line, fan_out, full_disk, real_dsh, review, scale, size, soak
+from tests.bench import bounds, checkpoints, command_line, fan_out, full_disk, real_dsh, review, scale, size, soak
 
 BENCHMARKS = {
     "hand-off": real_dsh.hand_off,
     "wide": real_dsh.wide,
     "next-diff": review.accept_to_next_diff,
     "large-diff": review.large_diff,
+    "many-changes": checkpoints.many_changes,
+    "large-repository": checkpoints.large_repository,
     "size": size.cost_against_size,
     "idle": scale.idle,
     "fan-out": fan_out.fan_out,
