@@ -141,7 +141,3 @@ def findings(frame):
         for violation in violations
         for node in violation["nodes"]
     ]
-
-
-def serious_findings(frame):
-    return [finding for finding in findings(frame) if finding[1] in ("serious", "critical")]

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.e2e.browser.board import reviewed, serious_findings
+from tests.e2e.browser.board import findings, reviewed
 from tests.support import eventually
 
 
@@ -75,7 +75,7 @@ def test_the_overlay_shows_only_while_its_sessions_todo_awaits_review(visit, ser
     is_shown(False)
     host.tell(todo["sessionId"])
     is_shown(True)
-    assert serious_findings(overlay) == []
+    assert findings(overlay) == []
     overlay.get_by_role("button", name="Open board").click()
     assert host.hears("open-board")["todoId"] == todo["id"]
 

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.e2e.browser.board import DESK, PHONE, approval, park, question, reviewed, rewrite, say, serious_findings
+from tests.e2e.browser.board import DESK, PHONE, approval, findings, park, question, reviewed, rewrite, say
 from tests.support import Service
 
 LONG = "an-unbroken-name-" * 9
@@ -70,10 +70,10 @@ def views(board):
 
 
 @pytest.mark.parametrize(("viewport", "theme", "locale"), [(DESK, "light", "en-US"), (PHONE, "dark", "zh-CN")])
-def test_no_view_overflows_or_has_a_serious_accessibility_finding(visit, busy, viewport, theme, locale):
+def test_no_view_overflows_or_has_an_accessibility_finding(visit, busy, viewport, theme, locale):
     board = visit(busy, viewport=viewport, color_scheme=theme, locale=locale, reduced_motion="reduce")
     for view in views(board):
-        assert (view, board.overflowing(), serious_findings(board.page)) == (view, [], [])
+        assert (view, board.overflowing(), findings(board.page)) == (view, [], [])
 
 
 def test_lanes_sit_side_by_side_on_a_desk_and_stack_on_a_phone(visit, busy):

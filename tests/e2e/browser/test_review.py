@@ -34,7 +34,7 @@ def test_line_comments_and_the_note_go_back_as_one_message(visit, service, model
     board.page.keyboard.type("Why twenty?")
     panel.locator(".line.removed").click()
     board.page.keyboard.type("This was right.")
-    panel.locator(".line", has_text="c = 3").click()  # opened and left empty
+    panel.locator(".line", has_text="c = 3").last.click()  # opened and left empty
 
     board.page.reload()
     expect(panel).to_contain_text("with 2 line comments")

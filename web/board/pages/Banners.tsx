@@ -28,7 +28,7 @@ export function Banners() {
   const board = boardView.value;
   const words = t().banner;
   return (
-    <div class="banners">
+    <section class="banners" aria-label={words.all}>
       <ConnectionBanner />
       <OfflineDshBanner />
       <ProviderBanner />
@@ -41,6 +41,6 @@ export function Banners() {
         <NoticeBanner key={notice.id} notice={notice} />
       ))}
       {board?.demo && <Banner tone="pending" title={words.demo} text={words.demoHint} />}
-    </div>
+    </section>
   );
 }

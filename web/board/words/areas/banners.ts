@@ -1,5 +1,6 @@
 export const en = {
   banner: {
+    all: "Notices",
     offline: "Offline",
     offlineHint: "Reconnecting to the service. What you see may be out of date.",
     signedOut: "Signed out",
@@ -64,6 +65,7 @@ export const en = {
 
 export const zh: typeof en = {
   banner: {
+    all: "通知",
     offline: "已离线",
     offlineHint: "正在重新连接服务，当前内容可能已过时。",
     signedOut: "登录已失效",

@@ -1,0 +1,51 @@
+"""What the review offers when a run has failed, and what it tells of a run that nobody watched."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.e2e.browser.board import approval, question, say, tool, write
+
+
+def test_a_failed_todo_can_be_sent_back_with_comments_retried_afresh_or_accepted_anyway(visit, service, project):
+    todo_id = service.create("Broken", project, note=write("a.txt", "one\n") + " @fail 400")
+    first = service.wait_for(todo_id, "failed")
+    board = visit(service)
+    panel = board.open("Broken")
+    panel.locator(".line.added").click()
+    board.page.keyboard.type("Go on from here @fail 400")
+    board.press("Send back", panel)
+    second = service.wait_for(todo_id, lambda todo: (todo["status"], todo["attempts"]) == ("failed", 2))
+    assert second["feedback"][0]["text"] == "a.txt:1\n> one\nGo on from here @fail 400"
+
+    expect(board.card("Broken")).to_contain_text("The model returned an error")
+    board.choose("Retry in a new session", board.card("Broken"))
+    third = service.wait_for(todo_id, lambda todo: (todo["status"], todo["attempts"]) == ("failed", 3))
+    assert third["sessionId"] not in (first["sessionId"], second["sessionId"])
+
+    expect(board.open("Broken").locator(".round-head").first).to_contain_text("Round 3")
+    board.press("Accept anyway", panel)
+    service.wait_for(todo_id, "accepted")
+
+
+def test_the_review_tells_what_was_assumed_refused_and_ended(visit, service, project):
+    service.post("configure", queueKey=f"workspace:{project}", unattendedMinutes=0.005)
+    job = tool("bash", description="Serve", command="sleep 600", timeoutMs=200)
+    steps = [question("Which database?", "SQLite"), approval("make deploy"), job, say("Serving")]
+    todo_id = service.create("Alone", project, note=" ".join(steps), permission="workspace-write")
+    board = visit(service)
+    board.press("Finish", board.card("Alone"))
+    service.wait_for(todo_id, "review")
+    expect(board.open("Alone").locator(".round .caution")).to_have_text(
+        [
+            re.compile("use its own judgement:.*Which database"),
+            re.compile("this was not allowed:make deploy"),
+            re.compile("ended before they finished: sleep 600"),
+        ]
+    )
+
+
+def test_a_question_keeps_its_header(visit, service, project):
+    todo_id = service.create("Risky", project, note=question("Proceed?", "Yes", header="Drop the users table"))
+    expect(visit(service).card("Risky").locator("legend")).to_have_text("Drop the users tableProceed?")
+    service.post("stop", id=todo_id)
