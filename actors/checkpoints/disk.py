@@ -34,6 +34,8 @@ class Disk(Blobs, Protocol):
     """Every method but `in_thread` may block, and is called from within it."""
 
     stored_bytes: int
+    times_edited: int
+    """Rises whenever any directory is opened with `files`, and so may be about to be written to."""
 
     async def in_thread(self, work: Callable[[], T]) -> T:
         """If cancelled, a snapshot, a sweep or a git command stops early. Anything else runs to its end."""

@@ -47,7 +47,7 @@ class LocalDisk:
         self.has_folder, self.renames = objects.has_folder, objects.renames
         self.stored_bytes = 0
         """As of the latest sweep."""
-        self._written_at_sweep = 0
+        self.times_edited = self._written_at_sweep = 0
         self._may_be_full = trio.lowlevel.ParkingLot()
         self._opened_at = time.time()
         self._threads = trio.CapacityLimiter(THREADS)
@@ -90,6 +90,7 @@ class LocalDisk:
         return Checkpoint(tree, scan.repository.head())
 
     def files(self, directory: str) -> Files:
+        self.times_edited += 1
         return LocalFiles(directory, self)
 
     def place_in_repository(self, directory: str) -> str | None:

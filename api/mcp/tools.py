@@ -107,7 +107,7 @@ def get_result(caller: Caller, given: GetResult) -> Json:
         "files": [_pick(file, "path", "added", "deleted") for file in files[:MOST_LISTED]],
         "fileCount": len(files),
         "diff": _shortened(text, DIFF_CHARACTERS),
-        "diffIsComplete": len(text) <= DIFF_CHARACTERS and not diff["cut"],
+        "diffIsComplete": len(text) <= DIFF_CHARACTERS and not diff["cut"] and not diff["partial"],
     }
 
 

@@ -18,7 +18,7 @@ class Killed(BaseException):
 
 
 class SimulatedDisk:
-    stored_bytes = 0
+    stored_bytes = times_edited = 0
 
     def __init__(self, machine):
         self._machine, self._blobs = machine, {}
@@ -67,6 +67,7 @@ class SimulatedDisk:
         return {}
 
     def files(self, directory):
+        self.times_edited += 1
         return _Files(self, directory)
 
     def place_in_repository(self, directory):

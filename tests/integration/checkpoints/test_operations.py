@@ -146,3 +146,17 @@ async def test_a_todo_that_has_only_just_been_stopped_shows_its_changes_and_can_
     await desk.do("stop", id=todo_id)
     assert await desk.kinds(todo_id) == {"a": "added"}
     assert [file["change"] for file in (await desk.do("reject", id=todo_id, dryRun=True))["files"]] == ["deleted"]
+
+
+async def test_one_checkpoint_serves_two_todos_in_a_row_but_not_across_an_operation(desk, autojump_clock, monkeypatch):
+    disk, taken = desk.stage.disk, []
+    snapshot = disk.snapshot
+    monkeypatch.setattr(disk, "snapshot", lambda *given, **how: taken.append(1) or snapshot(*given, **how))
+    await desk.do("pause")
+    ids = [await desk.run({name: "1"}, then="@sleep 10") for name in "abc"]
+    await desk.do("resume")
+    await trio.sleep(15)
+    assert (await desk.do("reject", id=ids[0]))["deferred"]
+    assert await desk.state(*ids, after=30) == ["rejected", "review", "review"]
+    assert [await desk.kinds(todo_id) for todo_id in ids] == [{name: "added"} for name in "abc"]
+    assert len(taken) == 5
