@@ -3,25 +3,18 @@
 import json
 import math
 import os
-import re
 import subprocess
 import sys
 from contextlib import suppress
 
 import trio
 
-from dsh_queue.actors.host import check_supervisor
-from dsh_queue.actors.host.check_supervisor import SHELL_NAME
+from dsh_queue.actors.host import check_supervisor, platform
 from dsh_queue.actors.host.environment import without_secrets
 from dsh_queue.actors.rules.rounds import CheckResult, Round
 
 OUTPUT_BYTES = 16_000
 ENDING_SECONDS = 10
-
-# Exit codes 126 and 127 alone prove nothing: a test script passes them on, and then the model may be able to mend it.
-_CANNOT_RUN = re.compile(rf"^({SHELL_NAME}|(\S*/)?(env|timeout)): ", re.MULTILINE)
-_BAD_SYNTAX = re.compile(rf"^{SHELL_NAME}: (-c: |\d+: Syntax error)", re.MULTILINE)
-_SIGN_OF_NOT_STARTING: dict[int | None, re.Pattern[str]] = {2: _BAD_SYNTAX, 126: _CANNOT_RUN, 127: _CANNOT_RUN}
 
 
 async def run_check(round_: Round) -> CheckResult:
@@ -31,8 +24,7 @@ async def run_check(round_: Round) -> CheckResult:
     except OSError as error:
         return CheckResult(command=round_.check, exit_code=None, output=str(error), started=False)
     output = tail.kept.decode(errors="replace")
-    sign = _SIGN_OF_NOT_STARTING.get(exit_code)
-    started = not (sign and sign.search(output))
+    started = not (exit_code and platform.could_not_start(round_.check, exit_code, output))
     if exit_code is None:
         output += f"\n[Stopped at the time limit of {round_.check_limit_ms / 1000:g} s]"
     if exit_code == 127 and not started:
@@ -79,7 +71,7 @@ async def _run(round_: Round, environment: dict[str, str]) -> tuple[int | None, 
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
-        start_new_session=True,  # Ctrl-C in the service's terminal must not end it before it has cleaned up
+        **platform.DETACHED,  # Ctrl-C in the service's terminal must not end it before it has cleaned up
     )
     assert supervisor.stdin and supervisor.stdout
     job = {"command": round_.check, "directory": round_.workspace, "environment": environment}

@@ -7,44 +7,34 @@ and no check goes on writing in a directory that another todo has been given.
 
 import json
 import os
-import subprocess
 import sys
 import threading
 from contextlib import suppress
 
-from dsh_queue.actors.host import platform
-
-SHELL_NAME = "dsh-queue-check"
-"""The shell puts this before its own complaints, which tells them from those of a script that it runs."""
-CANNOT_EXECUTE = 126
+from dsh_queue.actors.host.platform import CANNOT_EXECUTE, SHELL_NAME, shell_command
+from dsh_queue.actors.host.process_tree import ProcessTree
 
 
 def supervise() -> int:
     job = json.loads(sys.stdin.buffer.readline())
-    tree = platform.ProcessTree()
     try:
-        shell = subprocess.Popen(
-            platform.shell_command(job["command"], SHELL_NAME, job["environment"]),
-            cwd=job["directory"],
-            env=job["environment"] | tree.environment,
-            stdin=subprocess.DEVNULL,
-            start_new_session=True,  # so that `kill 0` in the command does not reach this process
-        )
+        tree = ProcessTree(shell_command(job["command"], job["environment"]), job["directory"], job["environment"])
     except (OSError, ValueError) as error:
         os.write(1, f"{SHELL_NAME}: {error}\n".encode(errors="replace"))
         return CANNOT_EXECUTE
-    threading.Thread(target=_kill_at_end_of_input, args=(shell.pid,), daemon=True).start()
+    threading.Thread(target=_interrupt_at_end_of_input, args=(tree,), daemon=True).start()
     try:
-        return tree.wait_for(shell)
+        return tree.wait()
     finally:
-        tree.end(shell.pid)
+        tree.end()
 
 
-def _kill_at_end_of_input(pid: int) -> None:
+def _interrupt_at_end_of_input(tree: ProcessTree) -> None:
     with suppress(OSError):
         os.read(0, 1)  # not sys.stdin, whose lock this thread would still hold at exit
-    platform.kill_group(pid)
+    tree.interrupt()
 
 
 if __name__ == "__main__":
-    sys.exit(supervise())
+    # On Windows an ordinary exit closes the input, and would wait for the thread that is reading it.
+    os._exit(supervise())

@@ -6,6 +6,8 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+from dsh_queue.actors.host.platform import replace_file
+
 OWNER_ONLY = 0o600
 
 
@@ -19,7 +21,7 @@ def write_atomically(path: Path, data: bytes, *, mode: int = OWNER_ONLY) -> None
             stream.flush()
             os.fsync(stream.fileno())
         os.chmod(draft, mode)
-        os.replace(draft, path)
+        replace_file(draft, path)
     except BaseException:
         os.unlink(draft)
         raise

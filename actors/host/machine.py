@@ -10,6 +10,7 @@ import httpx
 import trio
 from socksio import SOCKSError
 
+from dsh_queue.actors.host import platform
 from dsh_queue.actors.host.check import run_check
 from dsh_queue.actors.host.proxies import UnusableProxy, client_for
 from dsh_queue.actors.rules.record import Millis
@@ -49,7 +50,7 @@ class LocalMachine:
         return str(uuid.uuid4())
 
     def real_path(self, typed: str) -> str:
-        return os.path.realpath(os.path.join(self._default_directory, os.path.expanduser(typed)))
+        return platform.real_path(os.path.join(self._default_directory, os.path.expanduser(typed)))
 
     def is_directory(self, path: str) -> bool:
         return os.path.isdir(path)

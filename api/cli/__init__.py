@@ -12,8 +12,10 @@ def main() -> None:
     gc.set_threshold(100_000)
     from dsh_queue.api.cli.app import app
 
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal that cannot show a title still gets its row
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Windows would write to a pipe in an old code page. A terminal that cannot show a title still gets its row.
+            stream.reconfigure(encoding="utf-8" if sys.platform == "win32" else None, errors="backslashreplace")
     try:
         app(prog_name="dsh-queue")
     finally:

@@ -6,7 +6,6 @@
 from __future__ import annotations
 
 import json
-import shlex
 from collections.abc import Container, Iterable, Iterator
 from contextlib import closing
 from http.client import HTTPConnection, HTTPException
@@ -14,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, cast
 from urllib.parse import quote, urlencode, urljoin, urlsplit
 
+from dsh_queue.actors.host.platform import quoted
 from dsh_queue.actors.rules.record import Json, Millis
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.api.cli.replies import view
@@ -60,7 +60,7 @@ class Client:
 
     def command(self, words: str) -> str:
         """A command to suggest, which works on this home when it is pasted."""
-        home = "" if self.home == resolve_home(None) else f" --home {shlex.quote(str(self.home))}"
+        home = "" if self.home == resolve_home(None) else f" --home {quoted(str(self.home))}"
         return f"dsh-queue {words}{home}"
 
     def get(self, path: str, **query: object) -> Json:

@@ -11,6 +11,7 @@ from typing import Annotated, BinaryIO
 import typer
 from typer import Argument, Option
 
+from dsh_queue.actors.host.platform import real_path
 from dsh_queue.actors.rules.model import limits
 from dsh_queue.actors.rules.queue_keys import GLOBAL_QUEUE, queue_key_for
 from dsh_queue.actors.rules.record import Json
@@ -83,7 +84,7 @@ def read_at_most(file: BinaryIO, limit: int) -> bytes:
 def real_directory(typed: Path | None) -> str:
     """The service has another working directory, so relative paths are settled here."""
     try:
-        return os.path.realpath(os.path.expanduser(typed or "."))
+        return real_path(os.path.expanduser(typed or "."))
     except FileNotFoundError:
         raise Refusal("no-directory", "the current directory no longer exists") from None
 

@@ -3,7 +3,6 @@
 import gc
 import logging
 import os
-import signal
 import sys
 import threading
 from contextlib import ExitStack, suppress
@@ -11,6 +10,7 @@ from dataclasses import replace
 
 import trio
 
+from dsh_queue.actors.host.platform import stop_signals
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.runtime.actor import first_cause
 from dsh_queue.actors.runtime.collector import keep_collections_short
@@ -61,7 +61,7 @@ def _drop_incomplete_git_settings() -> None:
 
 
 async def _until_stopped(service: Service) -> None:
-    with trio.open_signal_receiver(*_stop_signals()) as signals:
+    with trio.open_signal_receiver(*stop_signals()) as signals:
 
         async def on_signal() -> None:
             await anext(signals)
@@ -82,14 +82,6 @@ async def _until_stopped(service: Service) -> None:
                 nursery.start_soon(on_end_of_input, name="wait for DSH to end")
             await service.run()
             nursery.cancel_scope.cancel()
-
-
-def _stop_signals() -> list[signal.Signals]:
-    stop = [signal.SIGINT, signal.SIGTERM]
-    # A closed terminal should take the embedded DSH with it, unless nohup said otherwise.
-    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
-        stop.append(signal.SIGHUP)
-    return stop
 
 
 def _read_to_end_of_input() -> None:

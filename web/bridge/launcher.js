@@ -65,7 +65,7 @@ export class Launcher {
       const [program, ...args] = this.#command;
       // Its standard output holds the board's address with the token, and so is not kept.
       // It gets DSH's whole environment: the service itself decides which secrets a check command may see.
-      const child = spawn(program, args, { stdio: ["pipe", "ignore", log] });
+      const child = spawn(program, args, { stdio: ["pipe", "ignore", log], windowsHide: true });
       this.#child = child;
       /** @type {string} */
       const ending = await new Promise((resolve, reject) => {

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -11,6 +10,7 @@ from rich.text import Text
 from typer import Argument, Option
 
 from dsh_queue.actors.host.files import write_atomically
+from dsh_queue.actors.host.platform import quoted
 from dsh_queue.actors.rules.model import limits
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.todo import directory_of, queue_key_for
@@ -108,7 +108,7 @@ def _say_report(client: Client, report: Imported) -> None:
         say(line(f"An earlier import already added {repeats:,} of them. --new-only leaves those out.", "yellow"))
     if parked and not report.dry_run:
         key, *others = {queue_key_for(todo.queue, todo.workspace) for todo in parked}
-        scope = "" if others else f" -w {shlex.quote(directory_of(key))}" if directory_of(key) else " --global"
+        scope = "" if others else f" -w {quoted(directory_of(key))}" if directory_of(key) else " --global"
         say_unwrapped(
             line(f"To start every parked todo{' there' if scope else ''}: {client.command(f'release{scope}')}")
         )

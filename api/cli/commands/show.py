@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import shlex
 from typing import TYPE_CHECKING, Annotated
 
 from rich.text import Text
 from typer import Option
 
+from dsh_queue.actors.host.platform import quoted
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.api.cli import options as o
 from dsh_queue.api.cli.client import Client
@@ -67,7 +67,7 @@ def say_need(client: Client, todo: TodoView, need: Need, *, stderr: bool = False
     def tell(*lines: Text | str, indent: int = 2) -> None:
         say(*lines, indent=indent, stderr=stderr)
 
-    answer = client.command(f"answer {wording.short_id(todo.id)} --need {shlex.quote(need.need_id)}")
+    answer = client.command(f"answer {wording.short_id(todo.id)} --need {quoted(need.need_id)}")
     if need.kind == "approval":
         tell("", line(f"Needs your approval: {need.tool_name}", "bold magenta"), indent=0)
         tell(*filter(None, [block(need.command, "bold"), block(need.reason)]))

@@ -1,0 +1,88 @@
+"""From `add` to review on DSH's Windows build, in folders with spaces and Chinese in their names."""
+
+import json
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from dsh_queue.actors.dsh import launch
+from dsh_queue.api.server import background
+from tests.integration.api.test_which_dsh import embedded_processes
+from tests.integration.dsh.directives import write
+from tests.support import eventually
+from tests.support.process import clean_environment
+from tests.support.waiting import DEADLINE
+
+
+@pytest.fixture
+def home(tmp_path):
+    yield (home := tmp_path / "my 看板")
+    for left in filter(None, [background.find_process(home), *embedded_processes(home)]):
+        left.kill()
+
+
+@pytest.fixture
+def environment(home, model, tmp_path):
+    return clean_environment(
+        **launch.scripted_environment(model.url), DSH_QUEUE_HOME=home, DSH_HOME=tmp_path / "dsh 家"
+    )
+
+
+@pytest.fixture
+def run(environment):
+    def run(*words):
+        command = [sys.executable, "-P", "-m", "dsh_queue.api.cli", *map(str, words)]
+        done = subprocess.run(command, env=environment, capture_output=True, encoding="utf-8", timeout=DEADLINE)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    return run
+
+
+@pytest.fixture
+def project(tmp_path):
+    (project := tmp_path / "My 项目").mkdir()
+    return project
+
+
+def test_a_todo_is_run_checked_and_undone_across_a_killed_service(run, home, project, model):
+    run("service", "start", "--port", 0)
+    note = f"{write('结果.txt', 'done')} @hold windows"
+    added = run("add", "写文件", "-n", note, "-w", project.as_posix().lower(), "--check", "type 结果.txt", "--json")
+    todo = json.loads(added)["todo"]
+    assert todo["workspace"] == str(project)
+    eventually((project / "结果.txt").exists, lambda: run("list"))
+    (dsh,) = embedded_processes(home)
+
+    background.find_process(home).kill()
+    model.release("windows")
+    run("service", "start", "--port", 0)
+    assert "写文件  review" in run("wait", todo["id"])
+    assert embedded_processes(home) == [dsh]
+    shown = run("show", todo["id"])
+    assert "Check passed" in shown and "+done" in shown
+
+    run("reject", todo["id"])
+    assert not (project / "结果.txt").exists()
+    run("restore", todo["id"])
+    assert (project / "结果.txt").read_text() == "done"
+
+    run("service", "stop")
+    assert embedded_processes(home) == [] and not (home / "service.json").exists()
+
+
+def test_the_bridge_starts_the_service_and_takes_it_along(run, home, project, environment, tmp_path):
+    run("install")
+    command = [launch.executable(), "--profile", "web", "--no-open", "--port", "0"]
+    with (
+        (tmp_path / "output").open("wb") as output,
+        psutil.Popen(command, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=output) as dsh,
+    ):
+        try:
+            service = eventually(lambda: background.find_process(home), (tmp_path / "output").read_bytes)
+            assert run("add", '@say "好了"', "-w", project, "--wait") == "好了\n"
+        finally:
+            dsh.kill()
+    eventually(lambda: not service.is_running())
