@@ -59,13 +59,13 @@ class Editor:
     async def _plan_undo(self, todo: Todo, operation: Operation) -> Plan:
         own = await self._complete_history(todo, since=todo.work.committed if operation.kind == "set-aside" else 0)
 
-        async def attempt(others: list[History]) -> Plan:
+        async def attempt(others: list[History] | None) -> Plan:
             how = (operation.paths, others, operation.with_later)
             return await self._do(lambda: planning.plan_reject(self._disk, todo.workspace, own, *how))
 
         try:
             try:
-                return await attempt([])
+                return await attempt(None)
             except InTheWay:  # only now is it worth reading every other round in the directory
                 return await attempt(await self._others(todo, lambda other: not other.undone))
         except InTheWay as blocked:

@@ -14,22 +14,28 @@ from dsh_queue.actors.rules.refusal import Refusal
 
 
 def plan_reject(
-    disk: Disk, directory: str, own: History, paths: Collection[str], others: Sequence[History], with_later: bool
+    disk: Disk, directory: str, own: History, paths: Collection[str], others: Sequence[History] | None, with_later: bool
 ) -> Plan:
-    """`others` are the todos that may have built on this one. Raises `InTheWay`, `Missing` and `Refusal`."""
+    """Raises `InTheWay`, `Missing` and `Refusal`.
+
+    `others` are the todos that may have built on this one. With None, this raises as soon as they would matter.
+    """
     by_path = own.edits(disk)
     if own.is_undone:  # only the ignored files, which undoing it left alone, are still in the directory
         by_path = {path: edits for path, edits in by_path.items() if paths and overall(edits).ignored}
     edits, kept = usable(_chosen(disk, by_path, paths), named=paths)
-    files, histories = disk.files(directory), {other.todo_id: other for other in (own, *others)}
+    files, histories = disk.files(directory), {other.todo_id: other for other in (own, *(others or ()))}
     undoing = work_out(disk, files, edits)
-    blocked, taken_along = undoing.conflicts, list[str]()
-    theirs = usable_by_todo(disk, others) if blocked else {}
+    if others is None and (undoing.conflicts or undoing.vanished):
+        raise InTheWay(undoing.conflicts | undoing.vanished)
+    theirs = usable_by_todo(disk, others or ())
     all_theirs = [edit for their_edits, _ in theirs.values() for edit in their_edits]
-    while undoing.conflicts:
+    blocked, taken_along = set[str](), list[str]()
+    while (renamed := _renamed(disk, undoing.vanished, edits, all_theirs)) or undoing.conflicts:
+        blocked = blocked or undoing.conflicts | renamed.keys()
         stuck = (edit for edit in edits if edit.path in undoing.conflicts)
-        more = {todo_id for edit in stuck for todo_id in built_on(disk, edit, all_theirs)}.difference(taken_along)
-        if not more:
+        more = {todo_id for edit in stuck for todo_id in built_on(disk, edit, all_theirs)}.union(renamed.values())
+        if not (more := more.difference(taken_along)):
             raise InTheWay(blocked | undoing.conflicts)
         for todo_id in sorted(more):
             edits, kept = edits + theirs[todo_id][0], kept + theirs[todo_id][1]
@@ -87,6 +93,18 @@ def usable_by_todo(disk: Disk, histories: Iterable[History]) -> dict[str, tuple[
         with suppress(Missing):
             found[history.todo_id] = usable(history.edits(disk))
     return found
+
+
+def _renamed(disk: Disk, vanished: set[str], ours: Iterable[Edit], theirs: Sequence[Edit]) -> dict[str, str]:
+    """The files that we added and a later todo renamed, each with that todo. Their content is still in the directory."""
+    added_at = {edit.path: edit.order for edit in ours if edit.path in vanished}
+    deleters = {edit.todo_id for edit in theirs if not edit.new and edit.order > added_at.get(edit.path, edit.order)}
+    return {
+        change.old_path: todo_id
+        for todo_id in sorted(deleters)
+        for change in with_renames(disk, (edit for edit in theirs if edit.todo_id == todo_id))
+        if change.old_path in added_at
+    }
 
 
 def _chosen(disk: Disk, by_path: EditsByPath, paths: Collection[str]) -> EditsByPath:

@@ -29,6 +29,8 @@ class Undoing:
     writes: list[Edit] = field(default_factory=list)
     """The steps added up: for each file, from what is there now to what will be."""
     conflicts: set[str] = field(default_factory=set)
+    vanished: set[str] = field(default_factory=set)
+    """Files that the edits added and that are already gone."""
 
 
 def work_out(blobs: Blobs, files: Files, edits: Iterable[Edit]) -> Undoing:
@@ -43,6 +45,8 @@ def work_out(blobs: Blobs, files: Files, edits: Iterable[Edit]) -> Undoing:
             now[edit.path] = None
     undoing, result = Undoing(), dict(now)
     for edit in newest_first:
+        if edit.new and not edit.old and not result[edit.path]:
+            undoing.vanished.add(edit.path)
         try:
             merged = _merged(blobs, edit.reversed(), result[edit.path])
         except Conflict:

@@ -175,3 +175,13 @@ async def test_a_rejected_todo_runs_again_from_nothing(desk, autojump_clock, pro
     assert await desk.state(todo_id) == ["review"]
     assert (project.read("a"), await desk.lines(todo_id, "a")) == ("again\n", ["+again"])
     assert (await desk.todo(todo_id))["sessionId"] != session_id
+
+
+async def test_a_later_rename_of_its_file_is_in_the_way_and_a_later_deletion_is_not(desk, autojump_clock, project):
+    first, second = await desk.run({"a": "first\n"}), await desk.run({"b": "second\n"})
+    later = await desk.run("mv a renamed; rm b")
+    await desk.do("reject", id=second, dryRun=True)
+    refusal = await desk.refused("reject", id=first)
+    assert (refusal["files"], refusal["todos"]) == (["a"], [later])
+    await desk.do("reject", id=first, withLater=True)
+    assert os.listdir(project) == ["b"]
