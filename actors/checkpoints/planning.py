@@ -96,7 +96,7 @@ def usable_by_todo(disk: Disk, histories: Iterable[History]) -> dict[str, tuple[
 
 
 def _renamed(disk: Disk, vanished: set[str], ours: Iterable[Edit], theirs: Sequence[Edit]) -> dict[str, str]:
-    """The files that we added and a later todo renamed, each with that todo. Their content is still in the directory."""
+    """The files that we added and a later todo renamed, each with that todo. Their content is still there."""
     added_at = {edit.path: edit.order for edit in ours if edit.path in vanished}
     deleters = {edit.todo_id for edit in theirs if not edit.new and edit.order > added_at.get(edit.path, edit.order)}
     return {

@@ -10,7 +10,7 @@ from dsh_queue.actors.rules.rounds import Round
 from dsh_queue.actors.rules.settings import QueueSettings
 from dsh_queue.actors.rules.todo import Todo
 
-REJECTED = "Rejected: its changes have been undone."
+REJECTED = "You rejected it, and its changes were undone."
 
 
 def after_round(todo: Todo, round_: Round, settings: QueueSettings, now: Millis) -> Todo:

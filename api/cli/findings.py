@@ -25,7 +25,7 @@ class Finding(NamedTuple):
 def say_findings(findings: Iterable[Finding]) -> None:
     for finding in findings:
         label = Text.assemble((f"{finding.verdict:<8}", _STYLES[finding.verdict]), (finding.name, "bold"))
-        say(*filter(None, [line(finding.detail), line(finding.advice, "cyan")]), indent=18, label=label)
+        say(*filter(None, [line(finding.detail), line(finding.advice, "cyan")]), indent=21, label=label)
 
 
 def which_dsh(client: Client, summary: Summary, process: Json) -> Finding:

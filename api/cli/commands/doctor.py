@@ -8,6 +8,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
+from dsh_queue.actors.checkpoints.objects import Objects
 from dsh_queue.actors.rules.record import Json
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.views.diagnosis import Diagnosis
@@ -154,9 +155,9 @@ def _database(client: Client, *, is_running: bool) -> Finding:
 
 def _checkpoints(client: Client, diagnosis: Diagnosis) -> Finding:
     store = client.home / "checkpoints"
-    used, limit = diagnosis.checkpoint_bytes, diagnosis.checkpoint_limit_bytes
-    detail = f"{store} held {used / 2**20:,.1f} MiB at its latest sweep, of at most {limit >> 20:,} MiB"
-    if used >= limit > 0:
+    used, limit = sum(size for _, _, size in Objects(store).files()), diagnosis.checkpoint_limit_bytes
+    detail = f"{store} holds {used / 2**20:,.1f} MiB, of at most {limit >> 20:,} MiB"
+    if diagnosis.checkpoint_bytes >= limit > 0:
         advice = (
             "Until there is room, todos run without checkpoints. Accept or delete some; the hourly sweep frees them."
         )

@@ -133,6 +133,9 @@ def test_the_demo_does_real_work_and_leaves_nothing(model, tmp_path):
         demo.wait_for(todos[0]["id"], lambda todo: (todo["attempts"], todo["status"]) == (2, "review"))
         (feedback,) = thermometer.glob("demo-notes/feedback-*.md")
         assert "also Kelvin" in feedback.read_text()
+
+        assert demo.post("reject", id=todos[0]["id"])["todo"]["undone"] and not feedback.exists()
+        assert demo.post("accept", id=todos[1]["id"], commit=True)["todo"]["commit"]
         assert "scripted" in demo.get(f"v1/todos/{typed}/rounds")["rounds"][0]["reply"]
         assert demo.stop() == 0
     assert not thermometer.parent.exists() and not demo.home.exists()

@@ -1,5 +1,7 @@
 """diff, reject, restore, commit and accept --commit."""
 
+import re
+
 import pytest
 
 from tests.integration.dsh.directives import shell
@@ -47,3 +49,9 @@ def test_deleting_a_todo_says_that_its_changes_stay(cli, project):
     cli("reject", rejected)
     assert f"still in {project}" in cli("rm", kept).stderr and not cli("rm", rejected).stderr
     assert project.read("a") == "1\n"
+
+
+def test_doctor_gives_the_size_of_the_store(cli, project):
+    run(cli, "Large", "head -c 2000000 /dev/urandom > large")
+    (finding,) = [each for each in cli.json("doctor")["checks"] if each["name"] == "checkpoints"]
+    assert finding["verdict"] == "ok" and float(re.search(r"holds ([\d.]+) MiB", finding["detail"])[1]) > 1.8
