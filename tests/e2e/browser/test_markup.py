@@ -24,6 +24,7 @@ def test_markup_stays_text_wherever_it_is_shown(visit, service, tmp_path):
     board.page.keyboard.press("Escape")
 
     panel = board.open(MARKUP)
+    panel.get_by_text("Check passed").click()
     for shown in (".summary .place", ".note", ".check pre", ".file-head", ".line code"):
         expect(panel.locator(shown)).to_contain_text(MARKUP)
     expect(panel.locator(".markdown")).to_contain_text("<img src=x onerror=alert(1)><b id=planted>")

@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { errorDetail } from "../cards/StatusLine";
 import { RoundLog } from "../log/Log";
 import { Caution } from "../ui/Caution";
@@ -67,6 +67,18 @@ function Leftovers({ label, names }: { label: string; names: readonly string[] }
   );
 }
 
+function Reply({ html }: { html: string }) {
+  const box = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    // To a screen reader, the reply's headings belong under its round's, whatever levels the model chose.
+    for (const heading of box.current?.querySelectorAll("h1, h2, h3, h4, h5, h6") ?? []) heading.ariaLevel = "4";
+    // A wide table scrolls, so the keyboard has to be able to reach it.
+    for (const table of box.current?.querySelectorAll("table") ?? []) table.tabIndex = 0;
+  }, [html]);
+  // Safe to insert: the service renders it with raw HTML and images off.
+  return <div ref={box} class="markdown" dangerouslySetInnerHTML={{ __html: html }} />;
+}
+
 function Result({ round }: { round: Round }) {
   // A failed check has its own box below.
   const error = round.errorCode === "check-failed" ? "" : errorDetail(round);
@@ -74,8 +86,7 @@ function Result({ round }: { round: Round }) {
     <>
       {error && <Output text={error} />}
       {round.replyHtml ? (
-        // Safe to insert: the service renders it with raw HTML and images off.
-        <div class="markdown" dangerouslySetInnerHTML={{ __html: round.replyHtml }} />
+        <Reply html={round.replyHtml} />
       ) : (
         round.outcome === "completed" && <p class="hint">{t().noReply}</p>
       )}
