@@ -8,6 +8,7 @@ import psutil
 import pytest
 
 from dsh_queue.actors.dsh import launch
+from dsh_queue.actors.host import platform
 from dsh_queue.api.server import background
 from tests.integration.api.test_which_dsh import embedded_processes
 from tests.integration.dsh.directives import write
@@ -78,7 +79,9 @@ def test_the_bridge_starts_the_service_and_takes_it_along(run, home, project, en
     command = [launch.executable(), "--profile", "web", "--no-open", "--port", "0"]
     with (
         (tmp_path / "output").open("wb") as output,
-        psutil.Popen(command, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=output) as dsh,
+        psutil.Popen(
+            command, env=environment, cwd=tmp_path, stdin=subprocess.DEVNULL, stdout=output, stderr=output
+        ) as dsh,
     ):
         try:
             service = eventually(lambda: background.find_process(home), (tmp_path / "output").read_bytes)
@@ -86,3 +89,20 @@ def test_the_bridge_starts_the_service_and_takes_it_along(run, home, project, en
         finally:
             dsh.kill()
     eventually(lambda: not service.is_running())
+
+
+PRESSES_CTRL_C = """import ctypes, pathlib, signal, subprocess, sys, time
+ctypes.windll.kernel32.SetConsoleCtrlHandler(None, False)  # a new process group begins with Ctrl-C switched off
+service = subprocess.Popen([sys.executable, "-m", "dsh_queue.api.cli", "serve", "--port", "0", "--no-open"])
+signal.signal(signal.SIGINT, lambda *_: None)
+while not pathlib.Path(sys.argv[1]).exists():
+    time.sleep(0.1)
+ctypes.windll.kernel32.GenerateConsoleCtrlEvent(signal.CTRL_C_EVENT, 0)
+sys.exit(service.wait())
+"""
+
+
+def test_ctrl_c_stops_the_service_and_its_dsh(home, environment):
+    command = [sys.executable, "-c", PRESSES_CTRL_C, home / "embedded" / "link.json"]
+    assert subprocess.run(command, env=environment, timeout=DEADLINE, **platform.DETACHED).returncode == 0
+    assert embedded_processes(home) == [] and not (home / "service.json").exists()
