@@ -56,7 +56,9 @@ def _open_or_recover(file: Path, now: Millis) -> tuple[sqlite3.Connection, Chang
     try:
         return _open(file, may_be_blank=not has_had_a_board)
     except Damaged as damage:
-        _recover(file, aside, f"{file.name} was damaged ({damage}), and has been moved to {aside.name}.", now)
+        story = f"{file.name} was damaged ({damage}), and has been moved to {aside.name}."
+    # Not inside the handler: its traceback holds a cursor that keeps the files open, and Windows cannot move those.
+    _recover(file, aside, story, now)
     return _open(file, may_be_blank=False)
 
 

@@ -72,7 +72,8 @@ def follow(client: Client, look: Callable[[Mirror], bool], patience: float = mat
 
 
 def is_over(todo: TodoView) -> bool:
-    return todo.status not in ("pending", "running")
+    """An operation, such as a reject that waits for the directory, is still to change the todo."""
+    return todo.status not in ("pending", "running") and not todo.operation
 
 
 def current(client: Client, mirror: Mirror, todo_id: str) -> TodoView:

@@ -1,6 +1,5 @@
 """Boards on disk, for tests to open."""
 
-import resource
 import sqlite3
 from contextlib import closing, contextmanager
 
@@ -38,6 +37,8 @@ def run_sql(file, script):
 @contextmanager
 def no_file_may_pass(size):
     """The kernel refuses the write itself, as on a full disk. It applies to root, which file modes do not."""
+    import resource  # which Windows lacks
+
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
     try:

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from dsh_queue.actors.storage.opening import open_board
@@ -6,7 +8,7 @@ from dsh_queue.actors.storage.opening import open_board
 @pytest.fixture
 def home(tmp_path):
     """The name holds what a `file:` URI would trip over."""
-    return tmp_path / "my home?#%41"
+    return tmp_path / ("my home#%41" if sys.platform == "win32" else "my home?#%41")
 
 
 @pytest.fixture

@@ -31,7 +31,7 @@ with open_board(pathlib.Path(sys.argv[1]), 1) as (database, _):
 def kill_a_service_after(home, sql):
     command = [sys.executable, "-c", HOLDS_THE_BOARD, home, sql]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as service:
-        assert service.stdout.readline() == b"saved\n"
+        assert service.stdout.readline().strip() == b"saved"
         with pytest.raises(AlreadyRunning, match="already using"):
             load(home)
         service.kill()
@@ -101,7 +101,7 @@ def test_a_damaged_board_is_set_aside_and_its_backup_restored(home, damage):
     assert "board-2026-01-05.db" in notice.message and f"board.db.corrupt-{NOW}" in notice.message
     assert (home / f"board.db.corrupt-{NOW}").read_bytes() == damaged
     assert load(home) == contents
-    assert file.stat().st_mode & 0o077 == 0
+    assert sys.platform == "win32" or file.stat().st_mode & 0o077 == 0
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
