@@ -12,6 +12,7 @@ FORMAT_1 = Path(__file__).parents[2] / "unit" / "storage" / "fixtures" / "format
 async def test_its_rounds_keep_their_diffs_and_answer_no_checkpoint(desk, autojump_clock):
     connection = sqlite3.connect(":memory:")
     connection.executescript(FORMAT_1.read_text("utf-8"))
+    connection.executescript("DELETE FROM runs; DELETE FROM todos WHERE status = 'running'")  # it cannot be resumed
     schema.migrate(connection)
     desk.machine.database = Database(connection)
     await desk.restart_service()
