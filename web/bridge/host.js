@@ -2,6 +2,7 @@
 
 /** @import { Config, Host, Manifest } from "./types.js" */
 import { readFileSync } from "node:fs";
+import { addCommands } from "./commands.js";
 import { Launcher } from "./launcher.js";
 import { Link } from "./link.js";
 import { addRoutes } from "./routes.js";
@@ -26,6 +27,7 @@ export function apply(ctx, { home, command, silentSeconds, longestRestartSeconds
   ctx.inject(["systemPrompt"], (ctx) => {
     ctx.effect(() => ctx.systemPrompt.section({ name, order: PROMPT_ORDER, text: prompt, interpolate: false }));
   });
+  ctx.inject(["webServer", "connection", "sessionController", "llm"], addCommands);
   ctx.inject(["webServer", "connection"], (ctx) => {
     addRoutes(ctx, link);
     ctx.effect(() => {

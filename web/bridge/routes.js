@@ -23,23 +23,8 @@ const KEPT_FROM_BROWSER = /^(connection|keep-alive|transfer-encoding|set-cookie)
  * @param {Link} link
  */
 export function addRoutes(ctx, link) {
-  /**
-   * @param {"prefix" | "exact"} kind
-   * @param {string} path
-   * @param {(request: IncomingMessage, response: ServerResponse) => unknown} handle
-   */
-  function fenced(kind, path, handle) {
-    /** @type {typeof handle} */
-    const handler = (request, response) => {
-      const status = ctx.connection.requestRejection(request);
-      if (!status) return handle(request, response);
-      return response.writeHead(status, { "content-type": "text/plain" }).end(STATUS_CODES[status]?.toLowerCase());
-    };
-    ctx.effect(() => ctx.webServer.register({ kind, path, handler }));
-  }
-
-  fenced("prefix", PREFIX, (request, response) => forward(link, request, response));
-  fenced("exact", "/dsh-queue-bridge/health", (_, response) => sendJson(response, 200, link.health));
+  addFencedRoute(ctx, "prefix", PREFIX, (request, response) => forward(link, request, response));
+  addFencedRoute(ctx, "exact", "/dsh-queue-bridge/health", (_, response) => sendJson(response, 200, link.health));
   ctx.effect(() =>
     ctx.webServer.registerUpgrade({
       path: `${PREFIX}/ws`,
@@ -49,6 +34,23 @@ export function addRoutes(ctx, link) {
       },
     }),
   );
+}
+
+/**
+ * A route that only those who are logged in to DSH can reach.
+ * @param {Host} ctx
+ * @param {"prefix" | "exact"} kind
+ * @param {string} path
+ * @param {(request: IncomingMessage, response: ServerResponse) => unknown} handle
+ */
+export function addFencedRoute(ctx, kind, path, handle) {
+  /** @type {typeof handle} */
+  const handler = (request, response) => {
+    const status = ctx.connection.requestRejection(request);
+    if (!status) return handle(request, response);
+    return response.writeHead(status, { "content-type": "text/plain" }).end(STATUS_CODES[status]?.toLowerCase());
+  };
+  ctx.effect(() => ctx.webServer.register({ kind, path, handler }));
 }
 
 /**
@@ -138,7 +140,7 @@ function only(headers, wanted) {
  * @param {number} status
  * @param {object} body
  */
-function sendJson(response, status, body) {
+export function sendJson(response, status, body) {
   const headers = { "content-type": "application/json", "cache-control": "no-store" };
   response.writeHead(status, headers).end(JSON.stringify(body));
 }

@@ -53,6 +53,12 @@ interface OptionalServices {
   workingDirectory: { get(session: Session): string | undefined };
 }
 
+export interface Selection {
+  provider: string;
+  model: string;
+  reasoningEffort?: string;
+}
+
 export interface Manifest {
   prompt: string;
   tool: { name: string; description: string; parameters: object };
@@ -68,6 +74,11 @@ export interface Host extends Context<Host> {
         output: { schema: object; render(args: unknown, result: Result): { type: "text"; text: string }[] };
       },
     ): Dispose;
+  };
+  llm: { resolveCallConfig(selection: Selection): Promise<Selection> };
+  sessionController: {
+    resolveAgent(sessionId: string): Promise<{ agent: object } | { error: Error }>;
+    agents?: { selectForNextRequest?(agent: object, selection: Selection): void };
   };
   systemPrompt: { section(section: { name: string; order: number; text: string; interpolate: false }): Dispose };
   connection: {
