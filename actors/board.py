@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import trio
 
 from dsh_queue.actors import occupancy, queue
+from dsh_queue.actors.attachments import Attachments
 from dsh_queue.actors.dsh.client import Dsh
 from dsh_queue.actors.dsh.transport import Refused, Unreachable
 from dsh_queue.actors.host.context import ServiceContext
@@ -21,6 +22,7 @@ from dsh_queue.actors.rules.record import Json, to_dict
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.replies import OperationReply
 from dsh_queue.actors.rules.scheduling import roster
+from dsh_queue.actors.run.model_choice import refuse_unusable_model
 from dsh_queue.actors.runtime.actor import Actor, Crashed
 from dsh_queue.actors.runtime.mailbox import Ask, Mailbox, ask
 from dsh_queue.actors.store import Committed, Store
@@ -44,6 +46,7 @@ class Board(Actor[Submit | Committed]):
         self,
         store: Store,
         dsh: Dsh,
+        attachments: Attachments,
         to_occupancy: Mailbox[occupancy.Message],
         operations: Operations,
         context: ServiceContext,
@@ -53,6 +56,7 @@ class Board(Actor[Submit | Committed]):
         self.queues: dict[str, Queue] = {}
         self._store, self._ledger, self._dsh, self._occupancy = store, store.ledger, dsh, to_occupancy
         self._operations, self._context, self._make_queue = operations, context, make_queue
+        self._attachments = attachments
         self._to_wake = {*self._ledger.indexes, *self._ledger.runs}
         self._receipts = Receipts(store, context.now)
         self._room = trio.Semaphore(COMMANDS_AT_ONCE)
@@ -115,7 +119,12 @@ class Board(Actor[Submit | Committed]):
         return to_dict(await self._route(command))
 
     async def _route(self, command: c.Command) -> c.Done:
-        context, key = await self._context_for(command), ""
+        await refuse_unusable_model(command, self._dsh.models)
+        async with self._attachments.named_by(command) as uploads:
+            return await self._pass_on(command, replace(await self._context_for(command), attachments=uploads))
+
+    async def _pass_on(self, command: c.Command, context: ServiceContext) -> c.Done:
+        key = ""
         if isinstance(command, c.TodoCommand):
             key = self._ledger.find(command.id).queue_key
         elif isinstance(command, c.ScopedCommand):

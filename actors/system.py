@@ -12,6 +12,8 @@ from typing import Any
 
 import trio
 
+from dsh_queue.actors.archiver import Archiver
+from dsh_queue.actors.attachments import Attachments
 from dsh_queue.actors.board import Board
 from dsh_queue.actors.chats import Chats
 from dsh_queue.actors.checkpoints import limits
@@ -25,6 +27,7 @@ from dsh_queue.actors.dsh.client import Dsh
 from dsh_queue.actors.dsh.http_transport import HttpTransport
 from dsh_queue.actors.dsh.transport import Refused, Transport, Unreachable
 from dsh_queue.actors.feed import Feed, Subscription, Summarise, TakeSnapshot, ViewTodo
+from dsh_queue.actors.host.attachment_files import AttachmentFiles
 from dsh_queue.actors.host.context import ServiceContext
 from dsh_queue.actors.host.machine import LocalMachine, Machine
 from dsh_queue.actors.link import AddressGiven, Link
@@ -41,6 +44,7 @@ from dsh_queue.actors.rules.schedules.commands import ScheduleView
 from dsh_queue.actors.rules.settings import BoardState
 from dsh_queue.actors.rules.todo import Todo, directory_of
 from dsh_queue.actors.run.driver import Run
+from dsh_queue.actors.run.model_choice import with_models
 from dsh_queue.actors.run.round_logs import RoundLogs
 from dsh_queue.actors.runtime.actor import Actor
 from dsh_queue.actors.runtime.introspect import StallWatch
@@ -71,6 +75,7 @@ class System:
         transport: Transport,
         machine: Machine,
         disk: Disk,
+        files: AttachmentFiles,
         *,
         demo: bool = False,
     ) -> None:
@@ -85,32 +90,44 @@ class System:
         self.feed = Feed(self.ledger, machine, self._dsh, demo=demo)
         self.webhook = Webhook(self.ledger, machine)
         self.schedules = Schedules(self.store, self._context)
+        self.attachments = Attachments(files, self.ledger, machine)
+        self.archiver = Archiver(self.ledger, self._dsh)
         self.link = Link(self._dsh, self.store, self.occupancy.mailbox, self.feed.mailbox, machine.now)
         self.board = Board(
-            self.store, self._dsh, self.occupancy.mailbox, self.operations, self._context, self._make_queue
+            self.store,
+            self._dsh,
+            self.attachments,
+            self.occupancy.mailbox,
+            self.operations,
+            self._context,
+            self._make_queue,
         )
         self.logs = RoundLogs(self.store, self._dsh, self.occupancy.mailbox)
         self._vital: list[Actor[Any]] = [self.store, self.feed, self.occupancy, self.link, self.board]
         self._vital += [self.operations, self.chats]
 
     def _make_queue(self, key: str) -> Queue:
-        make_run = partial(Run, key, self.store, self._dsh, self._machine, self._recorder, self.occupancy.mailbox)
+        make_run = partial(
+            Run, key, self.store, self._dsh, self._machine, self.attachments, self._recorder, self.occupancy.mailbox
+        )
         return Queue(
             key, self.store, self.occupancy.mailbox, self.feed.mailbox, self.webhook.mailbox, self._context, make_run
         )
 
     async def run(self) -> None:
-        """Queues, the schedules and the webhook restart alone. A crash of any other actor ends the whole tree."""
+        """A crash of a vital actor ends the whole tree. Any other actor restarts alone."""
         async with trio.open_nursery() as nursery:
             for actor in self._vital:
                 nursery.start_soon(actor.run, name=actor.name)
-            for actor in (self.schedules, self.webhook):
+            for actor in (self.attachments, self.archiver, self.schedules, self.webhook):
                 nursery.start_soon(actor.run_supervised, name=actor.name)
 
     async def _announce_commit(self, news: Committed) -> None:
         """These actors never wait while they handle a message, so they cannot keep the store waiting."""
         await self.feed.mailbox.send(news)
         await self.board.mailbox.send(news)
+        await self.attachments.note_commit(news.touched)
+        await self.archiver.note_commit(news.touched)
         if news.touched.schedules:
             self.schedules.mailbox.signal(news)
         if self.ledger.operations:
@@ -178,9 +195,10 @@ class System:
             directories=tuple(sorted({*map(directory_of, self.ledger.indexes), *self._dsh.directories} - {""})),
         )
         with suppress(Unreachable, Refused), trio.move_on_after(3):
-            return replace(
+            choices = replace(
                 choices, permissions=await self._dsh.permissions(), agent_presets=await self._dsh.agent_presets()
             )
+            return await with_models(choices, self._dsh.models)
         return choices
 
     async def list_schedules(self) -> tuple[ScheduleView, ...]:
@@ -204,7 +222,14 @@ class System:
         return self._machine.real_path(typed)
 
     def diagnose(self) -> Diagnosis:
-        actors = [*self._vital, self.schedules, self.webhook, *self.board.queues.values()]
+        actors = [
+            *self._vital,
+            self.attachments,
+            self.archiver,
+            self.schedules,
+            self.webhook,
+            *self.board.queues.values(),
+        ]
         found = diagnose(actors, self.occupancy.lease_table, self._machine.now())
         return replace(found, checkpoint_bytes=self._disk.stored_bytes, checkpoint_limit_bytes=limits.STORE_BYTES)
 
@@ -217,7 +242,9 @@ async def open_system(
     machine = LocalMachine(default_directory)
     with open_board(home, machine.now()) as (database, contents):
         async with aclosing(HttpTransport(link_file)) as transport, trio.open_nursery() as nursery:
-            system = System(database, contents, transport, machine, disk := LocalDisk(home), demo=demo)
+            system = System(
+                database, contents, transport, machine, disk := LocalDisk(home), AttachmentFiles(home), demo=demo
+            )
             del contents  # or every todo's first version would be kept for ever
             nursery.start_soon(system.run, name="actors")
             nursery.start_soon(_keep_backups, system, home / DATABASE_FILE, name="backups")

@@ -9,6 +9,7 @@ import trio
 from dsh_queue.actors.dsh import wire
 from dsh_queue.actors.dsh.follower import Follower
 from dsh_queue.actors.dsh.history import History
+from dsh_queue.actors.dsh.models import Models
 from dsh_queue.actors.dsh.stream import Stream
 from dsh_queue.actors.dsh.transport import Refused, Transport, Unreachable
 from dsh_queue.actors.dsh.wire import parse
@@ -16,6 +17,7 @@ from dsh_queue.actors.rules.commands import Answer
 from dsh_queue.actors.rules.live import Choice, Need
 from dsh_queue.actors.rules.record import Json
 from dsh_queue.actors.rules.rounds import Prompt
+from dsh_queue.actors.rules.todo import SteeringMessage
 
 API_KEY = "DEEPSEEK_API_KEY"
 PROVIDER_OF_THAT_KEY = "deepseek-official"
@@ -25,6 +27,7 @@ class Dsh:
     def __init__(self, transport: Transport, real_path: Callable[[str], str]) -> None:
         self.transport = transport
         self.history = History(transport, self._job_ids)
+        self.models = Models(transport)
         self._real_path = real_path
         self._stream: Stream | None = None
 
@@ -65,15 +68,22 @@ class Dsh:
         if result.kind != "success":
             raise Refused("permission", result.text)
 
-    async def prompt(self, session_id: str, prompt: Prompt) -> None:
-        content = [{"type": "text", "text": prompt.text}]
+    async def prompt(self, session_id: str, prompt: Prompt, attached: Sequence[Json] = ()) -> None:
+        """`attached` are the content blocks of the prompt's attachments."""
+        content = [{"type": "text", "text": prompt.text}, *attached]
         request = {"requestId": prompt.request_id, "sessionId": session_id, "mode": "queue", "content": content}
         await self._request("session/prompt", request)
 
-    async def withdraw(self, session_id: str, prompt: Prompt) -> None:
+    async def steer(self, session_id: str, message: SteeringMessage) -> None:
+        """It enters the running turn at its next step. In an idle session it starts a turn."""
+        content = [{"type": "text", "text": message.text}]
+        request = {"requestId": message.request_id, "sessionId": session_id, "mode": "steer", "content": content}
+        await self._request("session/prompt", request)
+
+    async def withdraw(self, session_id: str, prompt: Prompt | SteeringMessage) -> None:
         """Take a prompt out of the inbox, where a cancel or a crash leaves it to run before the next one."""
         state = await self.history.projections(session_id) or wire.Projections()
-        for message in state.values.inbox.next_turn:
+        for message in state.values.inbox.next_turn + state.values.inbox.next_step:
             if message.source.rpc_id == prompt.request_id:
                 request = {"sessionId": session_id, "itemId": message.id, "action": {"kind": "remove"}}
                 await self._request("session/updateQueue", request)

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from dsh_queue.actors.dsh import wire
+from dsh_queue.actors.dsh.models import requested_model
 from dsh_queue.actors.dsh.wire import Event, parse
 from dsh_queue.actors.rules.live import Activity
 from dsh_queue.actors.rules.rounds import Tokens
 from dsh_queue.actors.rules.run.errors import SIGNED_OUT
+from dsh_queue.actors.rules.run.steering import REQUEST_PREFIX
 from dsh_queue.actors.rules.run.transcript import Transcript, TurnEnd
 
 ACTIVITY_CHARACTERS = 160
@@ -21,7 +23,7 @@ def inserted(event: Event) -> list[wire.Message]:
 
 def is_typed(source: wire.Source) -> bool:
     """A prompt, or something the user typed in DSH. A steering message only adds to the prompt before it."""
-    return source.kind == "user" and not source.rpc_id.startswith("steer-")
+    return source.kind == "user" and not source.rpc_id.startswith(REQUEST_PREFIX)
 
 
 def delivers(event: Event, request_id: str) -> bool:
@@ -48,6 +50,7 @@ class Reading:
     def __init__(self, request_id: str, delivery: Event) -> None:
         self.request_id = request_id
         self.transcript = Transcript(prompt="taken", sent_at=delivery.time)
+        self.unread_steering: set[str] = set()
         self.unreported_children: set[str] = set()
         self.background_children: set[str] = set()
         """Those that the model was told it had started, as opposed to a workflow's. Each owes it a report."""
@@ -70,6 +73,7 @@ class Reading:
         more = bool(
             self.transcript.goal_is_active or self._lost_a_job or self.background_children & self.unreported_children
         )
+        more = more or bool(self.unread_steering)
         return replace(self.transcript, background_jobs=tuple(self.jobs.values()), more_to_come=more)
 
     def keep_jobs(self, known_ids: set[str]) -> None:
@@ -91,6 +95,7 @@ class Reading:
                 self._note(end=None)
             case "user/message":
                 source = parse(wire.Message, event.data).source
+                self.unread_steering.discard(source.rpc_id)
                 if source.rpc_id == self.request_id:
                     self._note(prompt="read")
                 self._turn_is_the_users |= is_typed(source) and self._turn_is_new
@@ -98,6 +103,8 @@ class Reading:
                 self._take_end(turn_end(event), event.time)
             case "assistant/message":
                 self._take_reply(parse(wire.AssistantMessage, event.data))
+            case "request/header":
+                self._note(ran_on=requested_model(event))
             case "workspace/changes":
                 self._note(changes=(*so_far.changes, event.seq))
             case "subagent/catalog":
@@ -107,6 +114,8 @@ class Reading:
             case "tool/result" | "tool/ptc-dispatch":
                 self._take_tool_result(event.data)
             case "agent/inbox/spliced":
+                ids = (message.source.rpc_id for message in inserted(event))
+                self.unread_steering.update(each for each in ids if each.startswith(REQUEST_PREFIX))
                 settled = (message.source for message in inserted(event) if message.source.kind == "subagent-settled")
                 self.unreported_children -= {source.sender_session_id for source in settled}
             case "goal/change":

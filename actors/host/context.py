@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from dsh_queue.actors.host.machine import Machine
+from dsh_queue.actors.rules.attachment import Attachment
 from dsh_queue.actors.rules.model.ledger import Ledger
 from dsh_queue.actors.rules.record import Millis
 from dsh_queue.actors.rules.scheduling.roster import Session
@@ -19,6 +20,8 @@ class ServiceContext:
     is_directory: Callable[[str], bool]
     sessions: Mapping[str, Session] = field(default_factory=dict)
     """The DSH sessions that the command being decided refers to."""
+    attachments: Mapping[str, Attachment] = field(default_factory=dict)
+    """The uploads that it names."""
 
     @classmethod
     def of(cls, machine: Machine, ledger: Ledger) -> "ServiceContext":
@@ -27,3 +30,6 @@ class ServiceContext:
 
     def session(self, session_id: str) -> Session | None:
         return self.sessions.get(session_id)
+
+    def attachment(self, attachment_id: str) -> Attachment | None:
+        return self.attachments.get(attachment_id)

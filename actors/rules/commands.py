@@ -67,6 +67,8 @@ class RunOptionsInput(Input):
     check: f.CheckCommand = ""
     permission: f.Name = ""
     agent_preset: f.Name = ""
+    model: f.Name = ""
+    effort: f.Name = ""
 
 
 class CallerEnvInput(Input):
@@ -93,6 +95,7 @@ class TodoOptions(RunOptionsInput, CarriesCallerEnv):
     parked: f.Flag = False
     not_before: f.Moment = 0
     after: f.Ids = ()
+    attachments: f.AttachmentIds = ()
 
 
 class NewTodo(TodoOptions):
@@ -180,6 +183,9 @@ class SendBack(Verdict):
     """Return a todo that is in review, or has failed, to its session with feedback."""
 
     suggestion: f.Suggestion
+    attachments: f.AttachmentIds = ()
+    model: f.Name = Field("", description="If given, it becomes the todo's model. So with `effort`.")
+    effort: f.Name = ""
 
 
 class Requeue(TodoCommand):
@@ -207,6 +213,12 @@ class Stop(TodoCommand):
 
 class Finish(TodoCommand):
     """Stop waiting for a running todo's background jobs. They are ended, and the run goes on to its check."""
+
+
+class Steer(TodoCommand):
+    """Send a message into a running todo's turn. The model reads it at its next step."""
+
+    text: f.Suggestion
 
 
 class QuestionAnswer(Input):
@@ -293,6 +305,7 @@ class Configure(ScopedCommand, RunOptionsInput, CarriesCallerEnv):
     commit_on_accept: f.Flag = False
     job_wait_minutes: Annotated[f.Minutes, f.null_is(DEFAULT_JOB_WAIT_MINUTES)] = DEFAULT_JOB_WAIT_MINUTES
     unattended_minutes: f.Minutes = 0
+    archive_sessions: f.Flag = False
 
 
 class DismissNotice(Command):

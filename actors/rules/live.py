@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Literal
 
+from dsh_queue.actors.rules.models import ModelSupport
 from dsh_queue.actors.rules.record import Millis, record
 
 HoldReason = Literal[
@@ -127,6 +128,11 @@ class Choice:
 
 
 @record
+class ModelChoice(Choice):
+    efforts: tuple[str, ...] = ()
+
+
+@record
 class Choices:
     """What the form for a new todo can offer."""
 
@@ -135,3 +141,7 @@ class Choices:
     directories: tuple[str, ...] = ()
     permissions: tuple[Choice, ...] = ()
     agent_presets: tuple[Choice, ...] = ()
+    models: tuple[ModelChoice, ...] = ()
+    efforts: tuple[Choice, ...] = ()
+    """Those of all the models."""
+    model_support: ModelSupport = "unknown"

@@ -14,7 +14,7 @@ class LogEntry:
     seq: int
     """Its place in the session's log. The reasoning and the reply of one message share a number."""
     at: Millis
-    kind: Literal["prompt", "notice", "reasoning", "reply", "call", "result", "subagent", "retry", "end"]
+    kind: Literal["prompt", "steering", "notice", "reasoning", "reply", "call", "result", "subagent", "retry", "end"]
     """A `notice` is DSH telling the model of a subagent, job or goal. An `end` is a turn that did not complete."""
     text: str = ""
     omitted: int = 0

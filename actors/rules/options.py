@@ -16,6 +16,8 @@ class RunOptions:
     check: str = ""
     permission: str = ""
     agent_preset: str = ""
+    model: str = ""
+    effort: str = ""
 
 
 @record

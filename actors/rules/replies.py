@@ -5,12 +5,13 @@ from dataclasses import fields
 from functools import cache
 from typing import Any, Literal, TypeVar
 
+from dsh_queue.actors.rules.attachment import Attachment
 from dsh_queue.actors.rules.checkpoints import Kept, OperationResult, OperationSummary
 from dsh_queue.actors.rules.options import RunOptions
 from dsh_queue.actors.rules.record import Millis, record
 from dsh_queue.actors.rules.rounds import FileDiff
 from dsh_queue.actors.rules.settings import BoardSettings, QueueSettings
-from dsh_queue.actors.rules.todo import AnyErrorCode, Feedback, QueueKind, Status, queue_key_for
+from dsh_queue.actors.rules.todo import AnyErrorCode, Feedback, QueueKind, Status, SteeringMessage, queue_key_for
 
 T = TypeVar("T")
 
@@ -48,7 +49,7 @@ class TodoFields(RunOptions):
     not_before: Millis
     after: tuple[str, ...]
     schedule_id: str = ""
-    skipped_occurrences: int
+    skipped_occurrences: int = 0
     source: str = ""
     undone: bool = False
     set_aside: bool = False
@@ -60,6 +61,8 @@ class TodoFields(RunOptions):
     last_operation: OperationResult | None = None
     chatting: bool = False
     chatted_at: Millis = 0
+    attachments: tuple[Attachment, ...] = ()
+    steering: tuple[SteeringMessage, ...] = ()
 
 
 @record

@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
+from dsh_queue.actors.rules.attachment import Attachment
 from dsh_queue.actors.rules.checkpoints import Commit, Partial
+from dsh_queue.actors.rules.models import Selection
 from dsh_queue.actors.rules.options import CallerEnv, RunOptions
 from dsh_queue.actors.rules.record import Millis, record
-from dsh_queue.actors.rules.todo import AnyErrorCode, Todo
+from dsh_queue.actors.rules.todo import AnyErrorCode, SteeringMessage, Todo
 
 Outcome = Literal["running", "completed", "failed", "stopped", "cancelled", "provider"]
 PromptKind = Literal["todo", "feedback", "interrupted", "check", "continue"]
@@ -19,6 +21,7 @@ class Prompt:
     request_id: str
     kind: PromptKind
     text: str
+    attachments: tuple[Attachment, ...] = ()
 
 
 @record
@@ -180,6 +183,9 @@ class Round(RunOptions):
     goal_is_active: bool = False
     goal_blocked: str = ""
     """Why a goal that the model set itself ended unmet."""
+    ran_on: Selection | None = None
+    """What DSH's log says of the latest request. `model` and `effort` are only what the round asked for."""
+    steering: tuple[SteeringMessage, ...] = ()
 
     @property
     def is_probing(self) -> bool:

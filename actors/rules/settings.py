@@ -42,6 +42,7 @@ class QueueSettings(RunOptions):
     """How long a run waits for its background jobs before it ends them. Zero leaves them running."""
     unattended_minutes: float = 0
     """How long a question or an approval waits for the user."""
+    archive_sessions: bool = False
 
 
 @record

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from dsh_queue.actors.rules.attachment import Attachment
 from dsh_queue.actors.rules.checkpoints import Operation, OperationResult, OperationSummary, Work
 from dsh_queue.actors.rules.options import CallerEnv, RunOptions
 from dsh_queue.actors.rules.queue_keys import GLOBAL_QUEUE as GLOBAL_QUEUE
@@ -12,6 +13,8 @@ from dsh_queue.actors.rules.queue_keys import queue_key_for as queue_key_for
 from dsh_queue.actors.rules.record import Millis, record
 
 Status = Literal["pending", "running", "review", "accepted", "failed"]
+Delivery = Literal["waiting", "sending", "delivered", "missed"]
+"""Of a steering message. `delivered` means that DSH has it, and in a finished round that the model read it."""
 ErrorCode = Literal[
     "",
     "stopped",
@@ -25,6 +28,8 @@ ErrorCode = Literal[
     "session-lost",
     "no-directory",
     "dispatch-refused",
+    "model-unavailable",
+    "attachment-refused",
     "outcome-unknown",
     "imported",
     "rejected",
@@ -42,6 +47,22 @@ AnyErrorCode = ErrorCode | str
 class Feedback:
     text: str
     at: Millis
+    attachments: tuple[Attachment, ...] = ()
+
+
+def attached_to(feedback: tuple[Feedback, ...]) -> tuple[Attachment, ...]:
+    return tuple(attachment for each in feedback for attachment in each.attachments)
+
+
+@record
+class SteeringMessage:
+    """What the user said to a round while it ran."""
+
+    request_id: str
+    text: str
+    at: Millis
+    delivery: Delivery = "waiting"
+    tries: int = 0
 
 
 @record
@@ -109,6 +130,16 @@ class Todo(RunOptions):
     """Its session is at work although its round is over: the user has gone on chatting there."""
     chatted_at: Millis = 0
     """When that last began, if it has since the latest round."""
+    attachments: tuple[Attachment, ...] = ()
+    session_has_model: bool = False
+    """A model or an effort was chosen for its session, which keeps them."""
+    steering: tuple[SteeringMessage, ...] = ()
+    """For the round in progress, which takes each from here and records what became of it."""
+
+    @property
+    def all_attachments(self) -> tuple[Attachment, ...]:
+        """Its own, and those of its feedback."""
+        return self.attachments + attached_to(self.feedback) if self.feedback else self.attachments
 
     @property
     def has_changes(self) -> bool:

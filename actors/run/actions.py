@@ -7,6 +7,7 @@ from dataclasses import replace
 import trio
 
 from dsh_queue.actors import occupancy
+from dsh_queue.actors.attachments import Attachments
 from dsh_queue.actors.checkpoints.recorder import Recorder
 from dsh_queue.actors.dsh.client import Dsh
 from dsh_queue.actors.dsh.transport import Refused, Unreachable
@@ -17,6 +18,9 @@ from dsh_queue.actors.rules.rounds import Round
 from dsh_queue.actors.rules.run import effects as e
 from dsh_queue.actors.rules.scheduling import roster
 from dsh_queue.actors.rules.scheduling.leases import Stamp
+from dsh_queue.actors.run import steering
+from dsh_queue.actors.run.delivery import CannotAttach, deliver
+from dsh_queue.actors.run.model_choice import apply_model, with_model_used
 from dsh_queue.actors.run.watch import Watch
 from dsh_queue.actors.runtime.mailbox import Mailbox
 from dsh_queue.actors.runtime.timing import Backoff
@@ -33,10 +37,17 @@ NOBODY_IS_HERE = "Nobody is here to answer: use your judgement, and say what you
 
 class Actions:
     def __init__(
-        self, dsh: Dsh, host: Machine, recorder: Recorder, watch: Watch, to_occupancy: Mailbox[occupancy.Message]
+        self,
+        dsh: Dsh,
+        host: Machine,
+        attachments: Attachments,
+        recorder: Recorder,
+        watch: Watch,
+        to_occupancy: Mailbox[occupancy.Message],
     ) -> None:
         self._occupancy, self._recorder = to_occupancy, recorder
         self._dsh, self._host, self._watch, self._status = dsh, host, watch, watch.status
+        self._attachments = attachments
 
     async def perform(self, action: e.Action) -> e.Event:
         match action:
@@ -46,11 +57,15 @@ class Actions:
                 return await self._prepare_and_take_checkpoint(action)
             case e.Send(round_, stamp):
                 return await self._send(round_, stamp)
+            case e.SendSteering():
+                return await steering.send(self._dsh, action, self._status.value)
             case e.WaitForJobs(stamp, seconds):
                 return e.Woke() if await self._changes_within(seconds, stamp) else e.StayedIdle()
             case e.RunCheck(round_):
                 return e.Checked(await self._host.run_check(round_))
             case e.Finalise(round_):
+                round_ = await with_model_used(round_, self._dsh.models)
+                round_ = await steering.settle(self._dsh, round_)
                 await self._put_away_refused_session(round_)
                 return e.Finalised(await self._recorder.finish(round_))
         return await self._until_dsh_answers(action)
@@ -92,6 +107,8 @@ class Actions:
                 await self._dsh.withdraw(round_.session_id, round_.prompts[-1])
                 woke = await self._changes_within(STALL_SECONDS if may_wake else 0, stamp)
                 return e.Woke() if woke else e.StayedIdle()
+            case e.FindSteering():
+                return await steering.find(self._dsh, action)
             case e.CleanUp(round_):
                 return await self._clean_up(round_)
             case e.AnswerNeed(need):
@@ -130,20 +147,28 @@ class Actions:
             elif not await self._can_continue(round_):
                 return e.SessionUnusable()
             await dsh.name_session(round_.session_id, round_.title)
+            if why_not := await apply_model(round_, dsh.models):
+                return e.CannotStart("model-unavailable", why_not)
             if round_.permission:
                 await dsh.set_permission(round_.session_id, round_.permission)
         return e.Prepared(round_, connection)
 
     async def _can_continue(self, round_: Round) -> bool:
         """Someone who changes the default model during a hold expects the held todo to use the new one."""
-        if round_.after_hold and not await self._dsh.is_on_default_model(round_.session_id):
+        if (
+            round_.after_hold
+            and not (round_.model or round_.effort)
+            and not await self._dsh.is_on_default_model(round_.session_id)
+        ):
             return False
         return await self._dsh.can_continue(round_.session_id, round_.workspace)
 
     async def _send(self, round_: Round, stamp: Stamp) -> e.Event:
         prompt = round_.prompts[-1]
         try:
-            await self._dsh.prompt(round_.session_id, prompt)
+            await deliver(self._dsh, self._attachments, round_.session_id, prompt)
+        except CannotAttach as error:
+            return e.CannotStart("attachment-refused", str(error))
         except Unreachable:
             return e.Sent(stamp, in_doubt=True)
         except Refused as refusal:
@@ -161,7 +186,9 @@ class Actions:
         stalled = earlier is not None and not await self._changes_within(STALL_SECONDS, earlier)
         while True:
             stamp = (await self._status.until(lambda status: status.is_idle)).stamp
-            transcript = await self._watch.transcript(round_.session_id, round_.prompts[-1].request_id)
+            # A steering message can be in DSH's log before we have been told of it, so then DSH is asked.
+            source = self._dsh.history if round_.steering else self._watch
+            transcript = await source.transcript(round_.session_id, round_.prompts[-1].request_id)
             if self._status.value.stamp == stamp:
                 return e.LogRead(transcript, stamp, stalled=stalled and stamp == earlier)
 

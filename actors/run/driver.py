@@ -8,6 +8,7 @@ from itertools import count
 import trio
 
 from dsh_queue.actors import occupancy
+from dsh_queue.actors.attachments import Attachments
 from dsh_queue.actors.checkpoints.recorder import Recorder
 from dsh_queue.actors.dsh.client import Dsh
 from dsh_queue.actors.host.machine import Machine
@@ -15,7 +16,7 @@ from dsh_queue.actors.rules.live import Need
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.rounds import Round
 from dsh_queue.actors.rules.run import effects as e
-from dsh_queue.actors.rules.run import machine, outcomes, results
+from dsh_queue.actors.rules.run import machine, outcomes, results, steering
 from dsh_queue.actors.rules.run.table import RunContext, Step
 from dsh_queue.actors.run.actions import Actions
 from dsh_queue.actors.run.watch import Watch
@@ -44,6 +45,7 @@ class Run:
         store: Store,
         dsh: Dsh,
         host: Machine,
+        attachments: Attachments,
         recorder: Recorder,
         to_occupancy: Mailbox[occupancy.Message],
         round_: Round,
@@ -53,7 +55,7 @@ class Run:
         self._key, self._store, self._ledger, self._host, self._queue = key, store, store.ledger, host, queue
         self.state, self._effects = machine.begin(round_) if is_new else self._resume(round_)
         self.watch = Watch(self.state, dsh, self._on_change)
-        self._actions = Actions(dsh, host, recorder, self.watch, to_occupancy)
+        self._actions = Actions(dsh, host, attachments, recorder, self.watch, to_occupancy)
         self._result: e.Event | None = None
         """How the current action ended, until the machine has been told."""
         self._wake = trio.lowlevel.ParkingLot()
@@ -148,6 +150,8 @@ class Run:
         todo, worked_ms = self._ledger.running_todo(round_), watch.clock.worked_ms
         if todo is None and round_.outcome == "running":
             due.append(e.Stopped())
+        if todo and (message := steering.next_message(self.state, todo, watch.status.value)):
+            due.append(e.Steered(message))
         if todo and not self._result:  # work that has just finished is not failed for running out of time
             if watch.is_working and 0 < round_.time_limit_ms <= worked_ms:
                 due.append(e.TimeUp())

@@ -16,7 +16,7 @@ from dsh_queue.actors.rules.scheduling.leases import SessionStatus
 from dsh_queue.actors.run.clock import WorkClock
 from dsh_queue.actors.runtime.timing import Latest
 
-_PROMPTED = (s.Sending, s.Working, s.Answering, s.WaitingForJobs, s.Collecting)
+_PROMPTED = (s.Sending, s.Working, s.Steering, s.Answering, s.WaitingForJobs, s.Collecting)
 
 
 class Watch:

@@ -42,6 +42,11 @@ def _handover() -> Handover:
     return cast(Handover, current_app.extensions["handover"])
 
 
+def is_linked() -> bool:
+    """Whether the DSH that runs the todos has a bridge, of any version."""
+    return _handover().linked is not None
+
+
 @blueprint.get("/proof")
 async def proof() -> Json:
     """Show that this is the process named in service.json, before the plugin sends a secret to its port."""

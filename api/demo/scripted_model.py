@@ -44,6 +44,7 @@ DIRECTIVE = re.compile(
 NOT_A_PROMPT = (
     "<system-reminder>",
     "Current runtime context",
+    "[model changed",
     "Time sampled",
     "Your parent agent id",
     "The working directory changed",

@@ -37,7 +37,8 @@ STATUS: dict[Code, int] = {
 
 
 def body_limit(path: str) -> int:
-    return limits.IMPORT_BYTES if path == f"{PREFIX}v1/import" else limits.REQUEST_BYTES
+    uploads = {"v1/import": limits.IMPORT_BYTES, "v1/attachments": limits.ATTACHMENT_BYTES}
+    return uploads.get(path.removeprefix(PREFIX), limits.REQUEST_BYTES)
 
 
 def refused(refusal: Refusal, status: int | None = None) -> Response:

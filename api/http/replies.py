@@ -22,7 +22,7 @@ from dsh_queue.actors.rules.rounds import (
     Tokens,
     UnansweredNeed,
 )
-from dsh_queue.actors.rules.todo import AnyErrorCode, Status, Todo
+from dsh_queue.actors.rules.todo import AnyErrorCode, Status, SteeringMessage, Todo
 from dsh_queue.actors.views.wire import BoardView, Counts, QueueView, TodoView
 
 LONGEST_PAGE = 1_000
@@ -124,6 +124,9 @@ class RoundView(RunOptions):
     shell_refused: bool
     goal_blocked: str
     reply_html: str
+    provider: str
+    """Empty until DSH has logged a request. From then on `model` and `effort` are what was used, not what was asked."""
+    steering: tuple[SteeringMessage, ...]
 
 
 @record

@@ -97,6 +97,8 @@ def write_board(todos: Sequence[Todo], *, default_directory: str) -> Iterator[st
 
 def _exported(todo: Todo) -> Json:
     stored = to_dict(todo)
+    # Attached files stay in the home, so their ids would mean nothing to whoever reads this.
+    stored["feedback"] = [{"text": each.text, "at": each.at} for each in todo.feedback]
     if todo.error_code == "imported":  # an error with no code is read as this, so such a row leaves as it came
         stored["errorCode"] = ""
     # No import restores these, and without them the todo would run unchecked, or with more rights than it was given.

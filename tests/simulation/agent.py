@@ -33,6 +33,8 @@ class Agent:
     parent: "Agent | None" = None
     log: list = field(default_factory=list)
     inbox: list = field(default_factory=list)
+    steering: list = field(default_factory=list)
+    """Messages for the next step."""
     children: set = field(default_factory=set)
     """The subagents that have not reported back."""
     title: str = ""
@@ -65,7 +67,7 @@ class Agent:
             "workingDirectory": self.directory,
             "agentPreset": self.preset,
             "goal": {"goal": self.goal} if self.goal else None,
-            "inbox": {"next-turn": list(self.inbox), "next-step": []},
+            "inbox": {"next-turn": list(self.inbox), "next-step": list(self.steering)},
             "subagent": {"mode": "continuable"} if self.parent else None,
         }
 
@@ -79,12 +81,13 @@ class Agent:
         self.log.append(event)
         self.host.broadcast(("session/follow", self.id), {"type": "event", "event": event})
 
-    def deliver(self, item):
+    def deliver(self, item, *, steer=False):
         if not self.loaded:
             self.loaded = True
             self.host.emit("api-session/added", self.summary())
-        self.inbox.append(item | {"id": self.host.new_id()})
-        self.append("agent/inbox/spliced", inserted=[self.inbox[-1]])
+        item = item | {"id": self.host.new_id()}
+        (self.steering if steer else self.inbox).append(item)
+        self.append("agent/inbox/spliced", inserted=[item])
         if self.at_work_since is None:
             self.at_work_since = trio.current_time()
         if not self.running:
@@ -134,22 +137,27 @@ class Agent:
     async def _take_turn(self):
         with trio.CancelScope() as self.turn:
             self.append("turn/start")
-            if not self.inbox:
+            if not (self.inbox or self.steering):
                 return {"kind": "completed"}
-            item = self.inbox.pop(0)
+            item = (self.inbox or self.steering).pop(0)
             if self.id in self.host.archived:
                 return {"kind": "blocked"}
-            await self.host.pause()  # a repeated request id is in neither the inbox nor the log just now
-            self.append("user/message", **item)
-            self.saved = True
-            self.cut_short &= item["source"]["kind"] != "user"
-            self.host.model_reads(self, item)
             try:
-                await self._obey(item["content"][0]["text"])
+                await self._read(item)
+                while self.steering:
+                    await self._read(self.steering.pop(0))
             except TurnOver as over:
                 return over.reason
             return {"kind": "completed"}
         return {"kind": "aborted", "reason": {"kind": "user"}}
+
+    async def _read(self, item):
+        await self.host.pause()  # a repeated request id is in neither the inbox nor the log just now
+        self.append("user/message", **item)
+        self.saved = True
+        self.cut_short &= item["source"]["kind"] != "user"
+        self.host.model_reads(self, item)
+        await self._obey(item["content"][0]["text"])
 
     async def _obey(self, text):
         reply, changed, carries_on = "OK", [], text.startswith(CARRY_ON)

@@ -245,10 +245,10 @@ class SimulatedDsh:
 
     def _session_prompt(self, sessionId, requestId, mode, content):
         agent = self._agent(sessionId)
-        seen = agent.inbox + [event["data"] for event in agent.log if event["type"] == "user/message"]
+        seen = agent.inbox + agent.steering + [event["data"] for event in agent.log if event["type"] == "user/message"]
         if all(item["source"].get("rpcId") != requestId for item in seen):
             self.prompted(agent, requestId)
-            agent.deliver(message(content[0]["text"], kind="user", rpcId=requestId))
+            agent.deliver(message(content[0]["text"], kind="user", rpcId=requestId), steer=mode == "steer")
         return {"accepted": True}
 
     def _session_cancel(self, sessionId):
@@ -260,12 +260,13 @@ class SimulatedDsh:
     def _session_updateQueue(self, sessionId, itemId, action):
         agent = self._agent(sessionId)
         agent.inbox = [item for item in agent.inbox if item["id"] != itemId]
+        agent.steering = [item for item in agent.steering if item["id"] != itemId]
 
     def _session_projections(self, sessionId):
         agent = self.agents.get(sessionId)
         return agent and {"asOfSeq": len(agent.log) - 1, "values": agent.values()}
 
-    def _session_page(self, address, throughSeq, beforeSeq):
+    def _session_page(self, address, throughSeq, beforeSeq, maxMessages=None):
         end = min(throughSeq + 1, beforeSeq)
         events = self._agent(address.get("childSessionId") or address["sessionId"]).log[max(end - PAGE_EVENTS, 0) : end]
         return {"records": [{"event": event} for event in events], "hasMore": end > PAGE_EVENTS}

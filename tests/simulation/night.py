@@ -80,7 +80,8 @@ class Night:
             self.act_on_a_todo: 8,
             self.stop_a_run: 1.5,
             self.answer: 2,
-            self.steer: 2,
+            self.configure_or_pause: 2,
+            self.steer: 3,
             self.chat: 3,
             self.meddle_in_dsh: 1.5,
             self.kill_service: 2.5,
@@ -162,6 +163,12 @@ class Night:
                 await self.stage.send("answer", id=live.run_id, needId=need.need_id, decision="allow", answers=answers)
 
     async def steer(self):
+        if self.stage.system and (runs := list(self.stage.ledger.runs.values())):
+            await self.insist(
+                "steer", id=self.random.choice(runs).todo_id, text=self.random.choice(("Left", "@sleep 1"))
+            )
+
+    async def configure_or_pause(self):
         key = self.random.choice(("global", *(f"workspace:{directory}" for directory in DIRECTORIES)))
         if self.random.random() < 0.5:
             await self.insist("configure", queueKey=key, **self.random.choice(QUEUE_SETTINGS))

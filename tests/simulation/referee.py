@@ -82,6 +82,13 @@ class Referee:
         if round_.outcome == "provider":
             self._refused.add(round_.todo_id)
         self.seen.update(["jobs ended"] * bool(round_.ended_jobs) + ["nobody answered"] * bool(round_.unanswered))
+        for message in round_.steering:
+            is_lie = (
+                message.delivery == "missed"
+                and message.request_id in self._read
+                and round_.session_id in self._dsh.agents
+            )
+            self.require(not is_lie, 4, f"{message.request_id} is called missed, but the model read it")
         agent = self._dsh.agents.get(round_.session_id)
         if agent and round_.error_code not in ("internal", "outcome-unknown"):
             self.require(not agent.jobs and not agent.schedules, 2, f"{agent.id} can wake after its round has ended")
@@ -123,12 +130,20 @@ class Referee:
 
     def _prompted(self, agent, request_id):
         self.note(f"DSH takes {request_id} for {agent.id}")
-        saved = [(run, each) for run in self._saved_runs() for each in run.prompts if each.request_id == request_id]
+        saved = [
+            (run, each)
+            for run in self._saved_runs()
+            for each in (*run.prompts, *run.steering)
+            if each.request_id == request_id
+        ]
         self.require(saved and saved[0][0].session_id == agent.id, 4, f"{request_id} was sent but is not on disk")
         if saved:
             run, prompt = saved[0]
-            self.seen[f"prompt {prompt.kind}"] += 1
-            if prompt.kind in ("todo", "feedback"):
+            kind = getattr(prompt, "kind", "steering")
+            self.seen[f"prompt {kind}"] += 1
+            if kind == "steering" and agent.at_work_since is not None:
+                return  # it joins work that had the directory already
+            if kind in ("todo", "feedback"):
                 self._openings[request_id] = (run.todo_id, run.number, run.started_at)
         self._require_free(agent.cwd, agent.id, own={agent.id})
 

@@ -1,11 +1,14 @@
 """The production actors on a simulated machine, network and DSH, with a service that can be killed."""
 
+import os
 import random
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 import trio
 import trio.testing
 
+from dsh_queue.actors.host.attachment_files import AttachmentFiles
 from dsh_queue.actors.rules.handlers.actions import parse_command
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.system import System
@@ -14,6 +17,7 @@ from tests.simulation.dsh import SimulatedDsh
 from tests.simulation.machine import SimulatedMachine
 from tests.simulation.network import Network
 
+NO_FILES = AttachmentFiles(Path(os.devnull))
 DIRECTORIES = ("/a", "/a/inner", "/b", "/c")
 
 
@@ -41,7 +45,7 @@ class Stage:
 
         database = self.machine.database
         self.system, self._life = (
-            System(database, database.load(), self.network, self.machine, self.disk),
+            System(database, database.load(), self.network, self.machine, self.disk, NO_FILES),
             trio.CancelScope(),
         )
         self.nursery.start_soon(live, self.system, self._life)

@@ -20,7 +20,15 @@ from tests.simulation.seeds import play_many, report
 MUST_HAPPEN = {
     *("review", "accepted", "stopped", "time-limit", "check-failed", "dispatch-refused", "no-directory"),
     *("max-tokens", "model-error", "server-fault", "round cancelled", "probe", "queue crash"),
-    *("approval", "question", "prompt todo", "prompt feedback", "prompt interrupted", "prompt check"),
+    *(
+        "approval",
+        "question",
+        "prompt todo",
+        "prompt feedback",
+        "prompt interrupted",
+        "prompt check",
+        "prompt steering",
+    ),
     *("reused request id", "slow retirement", "rollback"),
 }
 

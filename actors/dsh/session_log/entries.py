@@ -7,6 +7,7 @@ from dsh_queue.actors.dsh import wire
 from dsh_queue.actors.dsh.log import turn_end
 from dsh_queue.actors.dsh.wire import Event, Text, Wire, parse
 from dsh_queue.actors.rules.log_entries import LogEntry, shorten
+from dsh_queue.actors.rules.run.steering import REQUEST_PREFIX
 
 SUMMARY_CHARACTERS = 200
 SUMMARY_ARGUMENTS = ("command", "file_path", "pattern", "query", "url", "description")
@@ -15,6 +16,7 @@ SUMMARY_ARGUMENTS = ("command", "file_path", "pattern", "query", "url", "descrip
 class _Source(Wire):
     kind: str = ""
     form: str = ""
+    rpc_id: str = ""
 
 
 class _Message(Wire):
@@ -63,7 +65,11 @@ def entries_of(event: Event, subagent_path: str = "") -> list[LogEntry]:
         case "user/message":
             message = parse(_Message, event.data)
             if message.source.kind == "user":
-                return [entry(message.text, kind="prompt")]
+                return [
+                    entry(
+                        message.text, kind="steering" if message.source.rpc_id.startswith(REQUEST_PREFIX) else "prompt"
+                    )
+                ]
             if message.source.form == "notice" or message.source.kind == "goal":
                 return [entry(message.text, kind="notice")]
         case "assistant/message":

@@ -45,7 +45,7 @@ async def read_page(dsh: Dsh, log: Located, round_: Round, wanted: LogRange) -> 
     """Rounds share a session, and the user may chat in it later, so a round's own events are found by their time."""
     newest_first: list[LogEntry] = []
     more = False
-    async with aclosing(_events_backwards(dsh, log, wanted)) as events:
+    async with aclosing(events_backwards(dsh, log, wanted)) as events:
         async for event in events:
             if event.seq <= wanted.after or event.time < round_.started_at:
                 break
@@ -59,7 +59,7 @@ async def read_page(dsh: Dsh, log: Located, round_: Round, wanted: LogRange) -> 
     return LogPage(entries=tuple(reversed(newest_first)), more=more, running=not round_.ended_at)
 
 
-async def _events_backwards(dsh: Dsh, log: Located, wanted: LogRange) -> AsyncGenerator[wire.Event, None]:
+async def events_backwards(dsh: Dsh, log: Located, wanted: LogRange) -> AsyncGenerator[wire.Event, None]:
     before = log.last_seq + 1 if wanted.before is None else min(wanted.before, log.last_seq + 1)
     while before > wanted.after + 1:
         # DSH sizes a page in messages. The live log asks for a few events at a time, and must not be sent dozens.

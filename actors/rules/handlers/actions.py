@@ -30,6 +30,7 @@ ACTIONS: dict[str, Action] = {
     "move": Action(command=c.Move, reply=c.TodoReply),
     "stop": Action(command=c.Stop, reply=c.TodoReply),
     "finish": Action(command=c.Finish, reply=c.TodoReply),
+    "steer": Action(command=c.Steer, reply=c.TodoReply),
     "answer": Action(command=c.Answer, reply=c.Done),
     "clearAccepted": Action(command=c.ClearAccepted, reply=c.ClearedReply),
     "release": Action(command=c.Release, reply=c.ReleasedReply),

@@ -6,6 +6,7 @@ from functools import cache, partial
 from graphlib import CycleError, TopologicalSorter
 
 from dsh_queue.actors.rules import commands as c
+from dsh_queue.actors.rules.handlers.attaching import uploaded, within_limits
 from dsh_queue.actors.rules.model import limits
 from dsh_queue.actors.rules.model.change import Change, Decision
 from dsh_queue.actors.rules.model.context import RuleContext
@@ -49,10 +50,11 @@ def new_todos(
             caller_env=new.caller_env_or(None),
             scheduled=new.not_before > now,
             after=known_ids(ledger, new.after),
+            attachments=uploaded(context, new.attachments),
             source=new.source,
             import_key=new.import_key,
         )
-        todo = with_options(todo, new)
+        todo = with_options(within_limits(todo), new)
         return replace(todo, agent_preset=source.agent_preset) if source and not todo.agent_preset else todo
 
     todos = list(map(build, inputs))

@@ -33,6 +33,7 @@ RULES: dict[type[c.Command], Callable[[Ledger, RuleContext, Any], Decision[c.Don
     c.Requeue: todo_commands.requeue,
     c.Stop: todo_commands.stop,
     c.Finish: todo_commands.finish,
+    c.Steer: todo_commands.steer,
     c.SetNote: todo_commands.set_note,
     c.MarkDone: todo_commands.mark_done,
     c.Move: ordering.move,

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from dsh_queue.actors.rules import commands as c
+from dsh_queue.actors.rules.handlers.attaching import uploaded, within_limits
 from dsh_queue.actors.rules.handlers.creation import existing_directory, known_ids, refuse_cycles
 from dsh_queue.actors.rules.model import limits
 from dsh_queue.actors.rules.model.change import Change, Decision
@@ -13,7 +14,8 @@ from dsh_queue.actors.rules.options import OPTION_NAMES
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.replies import SavedTodo, copy_as
 from dsh_queue.actors.rules.run.results import STOPPED
-from dsh_queue.actors.rules.todo import Feedback, Todo
+from dsh_queue.actors.rules.run.steering import REQUEST_PREFIX
+from dsh_queue.actors.rules.todo import Feedback, SteeringMessage, Todo
 from dsh_queue.actors.rules.work import afresh
 
 _PLAIN_FIELDS = {"title", "note", "queue", "parked", "not_before", *OPTION_NAMES}
@@ -43,7 +45,9 @@ def edited(ledger: Ledger, context: RuleContext, old: Todo, command: c.TodoOptio
         todo = replace(todo, position=context.next_position())
     if todo.agent_preset != old.agent_preset and todo.status != "accepted":
         todo = replace(todo, session_id="")  # a session keeps the preset it was opened with
-    if (todo.title, todo.note) != (old.title, old.note):
+    if "attachments" in command.model_fields_set:
+        todo = within_limits(replace(todo, attachments=uploaded(context, command.attachments, kept=old.attachments)))
+    if (todo.title, todo.note, todo.attachments) != (old.title, old.note, old.attachments):
         todo = _reworded(todo)
     if "after" in command.model_fields_set:
         known_ids(ledger, set(command.after) - set(old.after))
@@ -59,9 +63,11 @@ def remove(ledger: Ledger, context: RuleContext, command: c.Remove) -> Decision[
 
 def send_back(ledger: Ledger, context: RuleContext, command: c.SendBack) -> Decision[c.Done]:
     todo = advance(ledger.find(command.id), "send back", context.now())
-    feedback = (*todo.feedback, Feedback(text=command.suggestion, at=todo.updated_at))
+    attachments = uploaded(context, command.attachments)
+    feedback = (*todo.feedback, Feedback(text=command.suggestion, at=todo.updated_at, attachments=attachments))
+    todo = replace(todo, **command.model_dump(include={"model", "effort"}, exclude_unset=True))
     work = replace(todo.work, before_reject=None)  # the feedback is about its changes, so undone ones come back
-    return saved(replace(todo, work=work, feedback=feedback, parked=False))
+    return saved(within_limits(replace(todo, work=work, feedback=feedback, parked=False)))
 
 
 def requeue(ledger: Ledger, context: RuleContext, command: c.Requeue) -> Decision[c.Done]:
@@ -73,6 +79,17 @@ def requeue(ledger: Ledger, context: RuleContext, command: c.Requeue) -> Decisio
 def stop(ledger: Ledger, context: RuleContext, command: c.Stop) -> Decision[c.Done]:
     """Only the todo changes. Its run notices, stops the session, and saves the round."""
     return saved(advance(ledger.find(command.id), "stop", context.now(), error=STOPPED, error_code="stopped"))
+
+
+def steer(ledger: Ledger, context: RuleContext, command: c.Steer) -> Decision[c.Done]:
+    """Only the todo changes. Its run takes the message from there."""
+    todo = ledger.find(command.id)
+    if todo.status != "running":
+        raise Refusal("wrong-state", "only a running todo can be steered; edit it, or send it back")
+    if len(todo.steering) >= limits.STEERING_MESSAGES:
+        raise Refusal("too-many", f"a round can be steered {limits.STEERING_MESSAGES} times")
+    message = SteeringMessage(request_id=REQUEST_PREFIX + context.new_id(), text=command.text, at=context.now())
+    return saved(replace(todo, steering=(*todo.steering, message)))
 
 
 def finish(ledger: Ledger, context: RuleContext, command: c.Finish) -> Decision[c.Done]:

@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+from dsh_queue.actors.rules.attachment import Attachment
 from dsh_queue.actors.rules.record import Millis
 from dsh_queue.actors.rules.scheduling.roster import Session
 
@@ -20,3 +21,5 @@ class RuleContext(Protocol):
     def is_directory(self, path: str) -> bool: ...
 
     def session(self, session_id: str) -> Session | None: ...
+
+    def attachment(self, attachment_id: str) -> Attachment | None: ...

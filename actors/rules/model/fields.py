@@ -100,6 +100,8 @@ SearchPath = Annotated[str, _text(limits.SEARCH_PATH)]
 FilePath = Annotated[str, StringConstraints(min_length=1, max_length=limits.PATH)]
 """As a diff gives it. It is not trimmed, since a file's name may end in a space."""
 FilePaths = Annotated[tuple[FilePath, ...], Field(min_length=1), at_most(limits.FILES_AT_ONCE)]
+AttachmentIds = Annotated[tuple[Id, ...], FailFast(), at_most(limits.ATTACHMENTS), null_is(())]
+FileName = Annotated[str, _text(limits.FILE_NAME, required=True)]
 Flag = Annotated[StrictBool, null_is(False)]
 FlagOnByDefault = Annotated[StrictBool, null_is(True)]
 Moment = Annotated[int, Field(ge=0, le=YEAR_9999, strict=True), BeforeValidator(_whole_millis), null_is(0)]

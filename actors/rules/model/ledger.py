@@ -25,6 +25,8 @@ class Touched:
     board: bool = False
     schedules: bool = False
     finished: list[Round] = field(default_factory=list)
+    earlier_versions: list[Todo] = field(default_factory=list)
+    """Each todo that was changed or deleted, and the todo of each such schedule, as it was before."""
 
 
 class Ledger:
@@ -88,6 +90,8 @@ class Ledger:
                 del self.runs[key]
         touched.queues.update(change.queues, change.runs)
         for schedule_id, schedule in change.schedules.items():
+            if old := self.schedules.get(schedule_id):
+                touched.earlier_versions.append(old.todo)
             if schedule:
                 self.schedules[schedule_id] = schedule
             else:
@@ -103,6 +107,7 @@ class Ledger:
         dependents = {other for todo_id in rows for other in self._dependents.get(todo_id, ())}
         for todo_id, todo in rows.items():
             if old := self.todos.get(todo_id):
+                touched.earlier_versions.append(old)
                 self._unindex(old, touched)
             if todo:
                 self.todos[todo_id] = todo

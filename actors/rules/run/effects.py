@@ -7,7 +7,7 @@ from dsh_queue.actors.rules.model.change import DiffPart
 from dsh_queue.actors.rules.rounds import CheckResult, Diff, Round
 from dsh_queue.actors.rules.run.transcript import Transcript
 from dsh_queue.actors.rules.scheduling.leases import Stamp
-from dsh_queue.actors.rules.todo import ErrorCode
+from dsh_queue.actors.rules.todo import Delivery, ErrorCode, SteeringMessage
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,13 @@ class Progressed(Event):
 
     at_work: bool
     worked_ms: int
+
+
+@dataclass(frozen=True)
+class Steered(Event):
+    """The user's message can be sent now, or it is in doubt whether it was."""
+
+    message: SteeringMessage
 
 
 @dataclass(frozen=True)
@@ -143,6 +150,29 @@ class LogRead(Event):
     stamp: Stamp
     stalled: bool = False
     """The session was expected to do something more, and did not."""
+
+
+@dataclass(frozen=True)
+class SendSteering(Action):
+    """Like `Send`, the driver never repeats it."""
+
+    round: Round
+    message: SteeringMessage
+
+
+@dataclass(frozen=True)
+class FindSteering(Action):
+    """Look in the session's log for a message that may have been sent."""
+
+    round: Round
+    message: SteeringMessage
+    delay_seconds: float
+
+
+@dataclass(frozen=True)
+class SteeringSent(Event):
+    delivery: Delivery
+    """`sending` if DSH's answer was lost, and `waiting` if DSH is known not to have it."""
 
 
 @dataclass(frozen=True)

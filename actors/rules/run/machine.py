@@ -9,7 +9,7 @@ from dataclasses import replace
 from dsh_queue.actors.rules.model.change import DiffPart
 from dsh_queue.actors.rules.rounds import Diff, Round, UnansweredNeed
 from dsh_queue.actors.rules.run import effects as e
-from dsh_queue.actors.rules.run import results
+from dsh_queue.actors.rules.run import results, steering
 from dsh_queue.actors.rules.run import states as s
 from dsh_queue.actors.rules.run.table import RunContext, Step, TransitionTable
 from dsh_queue.actors.rules.run.transcript import Next, Transcript, TurnEnd, judge
@@ -37,8 +37,14 @@ def resume(round_: Round, *, is_stopped: bool) -> Step:
 
 def _read_log(round_: Round, *first: e.Effect, in_doubt: bool = False) -> Step:
     if round_.outcome != "running":
-        return s.WindingDown(round_, in_doubt), [*first, e.CancelAndReadLog(round_)]
+        delay = SETTLE_SECONDS if steering.is_in_doubt(round_) else 0  # it could yet start a turn
+        return s.WindingDown(round_, in_doubt), [*first, e.CancelAndReadLog(round_, delay)]
     return s.Working(round_, in_doubt), [*first, e.ReadLog(round_)]
+
+
+def _settle_seconds(round_: Round) -> float:
+    """DSH decodes and stores a prompt's images before it logs the prompt."""
+    return SETTLE_SECONDS + sum(SETTLE_SECONDS for each in round_.prompts[-1].attachments if each.image_type)
 
 
 def _finalise(round_: Round, diff: DiffPart | None = None) -> Step:
@@ -61,8 +67,8 @@ def _prepared(state: s.Preparing, event: e.Prepared, context: RunContext) -> Ste
     return s.WaitingToSend(event.round, event.connection), [*save, e.WaitForDirectory()]
 
 
-@on(e.CannotStart, s.Preparing, to=(s.Finalising,))
-def _cannot_start(state: s.Preparing, event: e.CannotStart, context: RunContext) -> Step:
+@on(e.CannotStart, s.Preparing, s.Sending, to=(s.Finalising,))
+def _cannot_start(state: s.State, event: e.CannotStart, context: RunContext) -> Step:
     return _finalise(results.failed(state.round, event.code, event.message))
 
 
@@ -106,7 +112,7 @@ def _log_read(state: s.Working, event: e.LogRead, context: RunContext) -> Step:
         case Next.WAIT:
             return state, [e.ReadLog(round_, expects_change_from=event.stamp)]
         case Next.DELIVER if state.in_doubt:
-            return replace(state, in_doubt=False), [e.ReadLog(round_, delay_seconds=SETTLE_SECONDS)]
+            return replace(state, in_doubt=False), [e.ReadLog(round_, delay_seconds=_settle_seconds(round_))]
         case Next.DELIVER if state.send_error:
             round_ = replace(round_, unclear_sends=round_.unclear_sends + 1)
             if round_.unclear_sends >= UNCLEAR_SENDS_BEFORE_FAILING:
@@ -144,6 +150,25 @@ def _refused_after_sending(state: s.State, event: e.DshRefused, context: RunCont
     if state.round.outcome != "running":
         return _finalise(state.round)
     return _finalise(results.failed(state.round, "outcome-unknown", f"DSH refused: {event.message}"))
+
+
+# Steering
+
+
+@on(e.Steered, s.Working, s.WaitingForJobs, s.Collecting, s.WaitingToCheck, s.Checking, to=(s.Steering,))
+def _steered(state: s.State, event: e.Steered, context: RunContext) -> Step:
+    """A check in progress is dropped. The prompt's results are read again afterwards, as they are after a crash."""
+    if event.message.delivery == "sending":
+        return s.Steering(state.round), [e.FindSteering(state.round, event.message, SETTLE_SECONDS)]
+    round_ = steering.about_to_send(state.round, event.message)
+    return s.Steering(round_), [e.Save(round_), e.SendSteering(round_, event.message)]
+
+
+@on(e.SteeringSent, s.Steering, to=(s.Working,))
+@on(e.DshRefused, s.Steering, to=(s.Working,))
+def _steering_sent(state: s.Steering, event: e.SteeringSent | e.DshRefused, context: RunContext) -> Step:
+    round_ = steering.after_sending(state.round, event.delivery if isinstance(event, e.SteeringSent) else "missed")
+    return _read_log(round_, e.Save(round_), in_doubt=True)
 
 
 # Requests that nobody answers
@@ -260,7 +285,7 @@ def _halt(round_: Round, event: e.Stopped | e.TimeUp) -> Round:
 def _idle_after_cancel(state: s.WindingDown, event: e.LogRead, context: RunContext) -> Step:
     round_, transcript = state.round, event.transcript or Transcript()
     if transcript.prompt == "absent" and state.in_doubt:
-        return s.WindingDown(round_), [e.CancelAndReadLog(round_, delay_seconds=SETTLE_SECONDS)]
+        return s.WindingDown(round_), [e.CancelAndReadLog(round_, delay_seconds=_settle_seconds(round_))]
     may_wake = judge(transcript, stalled=False) is Next.WAIT
     confirming: Step = s.ConfirmingStop(round_, transcript), [e.ConfirmStop(round_, event.stamp, may_wake)]
     return _deal_with_jobs(round_, transcript, event.stamp, context) or confirming

@@ -8,7 +8,7 @@ from dsh_queue.actors.rules.model.ledger import Ledger
 from dsh_queue.actors.rules.model.lifecycle import advance
 from dsh_queue.actors.rules.record import Millis
 from dsh_queue.actors.rules.rounds import Round
-from dsh_queue.actors.rules.run import errors, results
+from dsh_queue.actors.rules.run import errors, results, steering
 from dsh_queue.actors.rules.run.effects import Save
 from dsh_queue.actors.rules.scheduling import provider
 from dsh_queue.actors.rules.settings import BoardState, Notice, PauseReason, QueueState
@@ -38,6 +38,9 @@ def save_round(ledger: Ledger, key: str, save: Save, now: Millis) -> Change:
     change = replace(change, board=board if board != ledger.board else None, diff=save.diff if exists else None)
     if not save.is_final:
         return replace(change, runs={key: round_})
+    if exists and ledger.todos[round_.todo_id].steering:
+        todo, round_ = steering.conclude(change.todos[0] if change.todos else ledger.todos[round_.todo_id], round_)
+        change = replace(change, todos=(todo,))
     round_ = replace(round_, ended_at=now, waited_ms=max(now - round_.started_at - round_.worked_ms, 0))
     if exists:
         concluded = next(iter(change.todos), ledger.todos[round_.todo_id])

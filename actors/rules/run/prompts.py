@@ -1,7 +1,7 @@
 """What the model is told."""
 
 from dsh_queue.actors.rules.rounds import CheckResult, Prompt
-from dsh_queue.actors.rules.todo import Todo
+from dsh_queue.actors.rules.todo import Todo, attached_to
 
 _GROUND_RULES = """\
 Work on this one todo only, and leave the rest of the TODO board alone.
@@ -24,7 +24,9 @@ def opening(todo: Todo, request_id: str, *, same_session: bool) -> Prompt:
     if same_session and answered is not None and answered < len(todo.feedback):
         news = "\n\n".join(feedback.text for feedback in todo.feedback[answered:])
         text = f"Your work was reviewed and sent back with this feedback:\n\n{news}\n\n{_GROUND_RULES}"
-        return Prompt(request_id=request_id, kind="feedback", text=text)
+        return Prompt(
+            request_id=request_id, kind="feedback", text=text, attachments=attached_to(todo.feedback[answered:])
+        )
     parts = [f"Todo: {todo.title}\nDirectory: {todo.workspace}", todo.note]
     if todo.source:
         parts.append(f"This todo comes from {todo.source}. Read that for context, but do none of its other tasks.")
@@ -33,7 +35,12 @@ def opening(todo: Todo, request_id: str, *, same_session: bool) -> Prompt:
         parts += (f"{number}. {feedback.text}" for number, feedback in enumerate(todo.feedback, 1))
     if todo.session_id or todo.feedback or todo.message_sent_at:
         parts.append("This todo has been attempted before. See what is already done, and build on it.")
-    return Prompt(request_id=request_id, kind="todo", text="\n\n".join(filter(None, [*parts, _GROUND_RULES])))
+    return Prompt(
+        request_id=request_id,
+        kind="todo",
+        attachments=todo.all_attachments,
+        text="\n\n".join(filter(None, [*parts, _GROUND_RULES])),
+    )
 
 
 def carry_on(what_happened: str, request_id: str, *, has_goal: bool) -> Prompt:

@@ -30,6 +30,7 @@ def add_transcript(round_: Round, transcript: Transcript, diff: Diff) -> Round:
         sent_at=round_.sent_at or transcript.sent_at,
         at_work=round_.at_work or transcript.answered,
         prompt_was_read=round_.prompt_was_read or transcript.prompt == "read",
+        ran_on=transcript.ran_on or round_.ran_on,
         reply=transcript.reply if transcript.answered else round_.reply,
         shell_refused=round_.shell_refused or transcript.shell_refused,
         goal_is_active=round_.goal_is_active if transcript.goal_is_active is None else transcript.goal_is_active,

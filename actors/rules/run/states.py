@@ -58,6 +58,11 @@ class CleaningUp(State):
 
 
 @dataclass(frozen=True)
+class Steering(State):
+    """A message from the user is being sent, or looked for in the log."""
+
+
+@dataclass(frozen=True)
 class Collecting(State):
     """The work on the prompt is over, and its results are being fetched."""
 

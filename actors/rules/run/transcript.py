@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Literal
 
+from dsh_queue.actors.rules.models import Selection
 from dsh_queue.actors.rules.record import Millis
 from dsh_queue.actors.rules.rounds import Tokens
 
@@ -46,6 +47,8 @@ class Transcript:
     """None if the log says nothing of a goal."""
     goal_blocked: str | None = None
     """Why the session's goal is unmet; empty if it was met, and None if there is no news of one."""
+    ran_on: Selection | None = None
+    """None if it is the same as before the prompt, since DSH logs only a change."""
 
 
 class Next(Enum):

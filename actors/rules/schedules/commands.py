@@ -1,6 +1,7 @@
 """The commands about schedules, and their replies."""
 
 from dsh_queue.actors.rules import commands as c
+from dsh_queue.actors.rules.attachment import Attachment
 from dsh_queue.actors.rules.model import fields as f
 from dsh_queue.actors.rules.options import RunOptions
 from dsh_queue.actors.rules.record import Millis, record
@@ -59,6 +60,7 @@ class ScheduleView(RunOptions):
     parked: bool
     not_before: Millis
     after: tuple[str, ...]
+    attachments: tuple[Attachment, ...]
     created_at: Millis
     updated_at: Millis
 

@@ -90,9 +90,11 @@ def start(ledger: Ledger, context: RuleContext, key: str, directory: str, probe:
     todo = work.afresh(todo) if todo.undone else todo
     defaults = ledger.queue(key).settings
     options = resolve(todo, defaults)
-    # A session keeps its permission until another is set, so going back to the default needs a new session.
+    # A session keeps its permission and its model until others are set, so going back to a default needs a new one.
+    has_model = bool(options.model or options.effort)
     permission_fits = options.permission or not todo.session_permission
-    same_session = bool(todo.session_id and permission_fits and todo.next_prompt != "new-session")
+    model_fits = has_model or not todo.session_has_model
+    same_session = bool(todo.session_id and permission_fits and model_fits and todo.next_prompt != "new-session")
     round_ = Round(
         todo_id=todo.id,
         number=todo.attempts if todo.repeats_round else todo.attempts + 1,
@@ -120,6 +122,7 @@ def start(ledger: Ledger, context: RuleContext, key: str, directory: str, probe:
         finish_requested=False,
         session_id=round_.session_id,
         session_permission=options.permission,
+        session_has_model=has_model,
         feedback_answered=todo.feedback_answered if same_session else None,
     )
     return Change(todos=(running,), runs={key: with_options(round_, options)})

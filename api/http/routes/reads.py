@@ -1,14 +1,18 @@
 """Reading the board. Each answer comes from one revision of it, and none holds up the loop, however large it is."""
 
+from dataclasses import replace
+
 import trio
 from quart import Response
 
+from dsh_queue.actors.rules.models import Selection
 from dsh_queue.actors.rules.replies import copy_as
 from dsh_queue.actors.rules.rounds import Round
 from dsh_queue.actors.rules.todo import Todo
 from dsh_queue.actors.views.diagnosis import Diagnosis
 from dsh_queue.actors.views.json_pieces import batches, json_pieces
 from dsh_queue.actors.views.wire import WholeBoard
+from dsh_queue.api.bridge.routes import is_linked
 from dsh_queue.api.http import replies as r
 from dsh_queue.api.http.bodies import streamed_reply
 from dsh_queue.api.http.context import system
@@ -79,7 +83,9 @@ async def overlaps(id: str) -> r.OverlapsReply:
 @route("GET", "/v1/choices", "getChoices")
 async def choices(query: r.SessionQuery) -> r.ChoicesReply:
     """What a new todo can choose."""
-    return r.ChoicesReply(choices=await system().choices(query.session))
+    found = await system().choices(query.session)
+    is_old_bridge = found.model_support == "no-bridge" and is_linked()
+    return r.ChoicesReply(choices=replace(found, model_support="old-bridge") if is_old_bridge else found)
 
 
 @route("GET", "/debug/actors", "getDiagnosis")
@@ -89,4 +95,12 @@ async def actors() -> Diagnosis:
 
 
 def _with_html(stored: Round) -> r.RoundView:
-    return copy_as(r.RoundView, stored, reply_html=render_markdown(stored.reply))
+    used = stored.ran_on or Selection(provider="", model=stored.model, effort=stored.effort)
+    return copy_as(
+        r.RoundView,
+        stored,
+        provider=used.provider,
+        model=used.model,
+        effort=used.effort,
+        reply_html=render_markdown(stored.reply),
+    )

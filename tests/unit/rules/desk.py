@@ -26,6 +26,7 @@ quick = settings(max_examples=40, derandomize=True, database=None, deadline=None
 class FakeContext:
     def __init__(self):
         self.clock = 1_000_000
+        self.uploads = {}
         self.directories = {"/a", "/b", "/c"}
         self.links = {"": "/a", "/link-to-a": "/a"}
         self.sessions = {}
@@ -48,6 +49,9 @@ class FakeContext:
 
     def session(self, session_id):
         return self.sessions.get(session_id)
+
+    def attachment(self, attachment_id):
+        return self.uploads.get(attachment_id)
 
 
 class Desk:

@@ -9,18 +9,19 @@ import pytest
 from dsh_queue.actors.rules.live import Need
 from dsh_queue.actors.rules.rounds import CheckResult, Diff, Prompt, Round
 from dsh_queue.actors.rules.run import effects as e
-from dsh_queue.actors.rules.run import machine
+from dsh_queue.actors.rules.run import machine, steering
 from dsh_queue.actors.rules.run import states as s
 from dsh_queue.actors.rules.run.table import RunContext
 from dsh_queue.actors.rules.run.transcript import Transcript, TurnEnd
-from dsh_queue.actors.rules.scheduling.leases import Stamp
+from dsh_queue.actors.rules.scheduling.leases import SessionStatus, Stamp
 from dsh_queue.actors.rules.settings import QueueSettings
-from dsh_queue.actors.rules.todo import Todo
+from dsh_queue.actors.rules.todo import SteeringMessage, Todo
 
 SETTINGS = QueueSettings()
 NEED = Need(need_id="need", kind="approval", session_id="session", command="rm -r build")
 STAMP = Stamp(1, 0)
-TODO = Todo(id="todo", title="Task", workspace="/a")
+MESSAGES = tuple(SteeringMessage(request_id=f"steer-{number}", text="Left", at=0) for number in range(2))
+TODO = Todo(id="todo", title="Task", workspace="/a", steering=MESSAGES)
 ROUND = Round(
     todo_id="todo",
     number=1,
@@ -42,6 +43,7 @@ class Game:
         self.arrived = []
         self.on_its_way = None
         """A prompt whose answer was lost. It has arrived, or is lost for good, once the run has waited for it."""
+        self.steering_sent = []
         self.rows_used = set()
         self._apply(machine.begin(ROUND))
 
@@ -75,6 +77,11 @@ class Game:
                 assert prompt in self.saved.prompts, "sent before it was saved"
                 assert prompt.request_id not in (*self.arrived, self.on_its_way), "sent twice"
                 self.on_its_way = prompt.request_id
+            if isinstance(effect, e.SendSteering):
+                saved = {each.request_id: each.delivery for each in self.saved.steering}
+                assert saved[effect.message.request_id] == "sending", "steered before it was saved"
+                assert effect.message.request_id not in self.steering_sent, "steered twice"
+                self.steering_sent += self.random.choice(([effect.message.request_id], []))
 
     def _arrive(self):
         self.arrived += filter(None, [self.on_its_way])
@@ -83,6 +90,9 @@ class Game:
     def _outside_event(self):
         if self.state.round.outcome != "running":
             return e.Event()
+        message = steering.next_message(self.state, TODO, SessionStatus(connection=1, busy=True))
+        if message and self.random.random() < 0.4:
+            return e.Steered(message)
         event = self.random.choice(
             (e.Stopped(), e.TimeUp(), e.Progressed(True, 5), e.FinishRequested(), e.NobodyAnswered(NEED))
         )
@@ -101,6 +111,12 @@ class Game:
                 return self._after_sending()
             case e.ReadLog() | e.CancelAndReadLog():
                 return choose([self._read_log(action)] * 20 + [refused])
+            case e.SendSteering(_, message):
+                arrived = message.request_id in self.steering_sent
+                return e.SteeringSent(choose(("sending", "delivered" if arrived else "waiting")))
+            case e.FindSteering(_, message):
+                arrived = message.request_id in self.steering_sent
+                return choose([e.SteeringSent("delivered" if arrived else "waiting")] * 3 + [refused])
             case e.ConfirmStop():
                 return choose([e.Woke(), e.StayedIdle(), e.StayedIdle(), refused])
             case e.WaitForJobs():
@@ -120,7 +136,7 @@ class Game:
     def _after_sending(self):
         if self.on_its_way and self.random.random() < 0.2:
             self.on_its_way = None
-            return e.DshRefused("no")
+            return self.random.choice((e.DshRefused("no"), e.CannotStart("attachment-refused", "no")))
         if self.random.random() < 0.5:
             return e.Sent(STAMP, in_doubt=True, error=self.random.choice(("", "HTTP 500")))
         self._arrive()

@@ -12,7 +12,7 @@ import { t } from "../words";
 import { lastSegments } from "../words/format";
 import { ChangesSheet, closeForm, FormSheet } from "./FormSheet";
 import { TodoFieldset } from "./TodoFieldset";
-import { formDraft, showQueueOf, type TodoFields } from "./todoDraft";
+import { asFields, formDraft, showQueueOf, type TodoFields } from "./todoDraft";
 
 export function NewTodoForm({ queueKey }: { queueKey: string }) {
   const draft = formDraft(queueKey);
@@ -32,7 +32,7 @@ export function NewTodoForm({ queueKey }: { queueKey: string }) {
 
 function EditSheet({ todo }: { todo: Todo }) {
   const { id, status } = todo;
-  const draft = new Draft<TodoFields>(`edit:${id}`, todo);
+  const draft = new Draft<TodoFields>(`edit:${id}`, asFields(todo));
   const [attemptsAtOpening] = useState(todo.attempts);
 
   async function save(changes: Partial<TodoFields>) {

@@ -26,6 +26,12 @@ export function blankTodo(queue: QueueKind, workspace = shownDirectory.value): T
   return { title: "", note: "", queue, workspace, parked: false, notBefore: 0, after: [] };
 }
 
+/** A saved todo or schedule as its form holds it. */
+export const asFields = <Saved extends Pick<Todo, "attachments">>({ attachments, ...rest }: Saved) => ({
+  ...rest,
+  attachments: attachments.map(({ id }) => id),
+});
+
 export const hasOptions = (fields: TodoFields) =>
   ["parked", "notBefore", "after", ...optionsOf("todo").map(({ name }) => name)].some((name) =>
     isSet(optionValue(fields, name)),

@@ -55,6 +55,8 @@ function Row({ entry, result, source }: { entry: Entry; result?: Entry; source: 
   switch (entry.kind) {
     case "reply":
       return <p class="prose">{entry.text}</p>;
+    case "steering":
+      return <p class="prose feedback">{entry.text}</p>;
     case "retry":
     case "end":
       return <p class="bad">{`${words[entry.kind]} · ${entry.text}`}</p>;

@@ -14,6 +14,9 @@ export const choices = signal<Choices>({
   directories: [],
   permissions: [],
   agentPresets: [],
+  models: [],
+  efforts: [],
+  modelSupport: "unknown",
 });
 
 /** Apart from the choices, which have to wait for DSH. Null until the service has answered. */
