@@ -20,6 +20,7 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "reject": ("changes:reject", "Undo one todo's changes, and keep everything else."),
     "restore": ("changes:restore", "Put back changes that were rejected or set aside."),
     "send-back": ("review:send_back", "Return a todo to its session with feedback."),
+    "steer": ("steer:steer", "Send a message into a running todo's turn."),
     "answer": ("review:answer", "Answer a run's approval or question."),
     "retry": ("review:retry", "Queue todos again, in their old places."),
     "finish": ("review:finish", "Stop waiting for a run's background jobs."),

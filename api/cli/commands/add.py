@@ -8,6 +8,7 @@ from typer import Argument, BadParameter, Option
 from dsh_queue.actors.rules.queue_keys import queue_key_for
 from dsh_queue.actors.rules.record import Json
 from dsh_queue.api.cli import options as o
+from dsh_queue.api.cli.attaching import Attach, Detach, changed_ids, upload
 from dsh_queue.api.cli.client import Client
 from dsh_queue.api.cli.commands.review import carry_out, wait_for_reply
 from dsh_queue.api.cli.output import wording
@@ -22,6 +23,7 @@ def add(
     title: Annotated[list[str], Argument(metavar="TITLE", help="What to do.")],
     *,
     note: o.Note = None,
+    attach: Attach = None,
     workspace: o.Workspace = None,
     is_global: o.InGlobal = False,
     after: o.After = None,
@@ -41,6 +43,7 @@ def add(
         parked=parked,
         callerEnv=o.caller_env(),
         **details(client, note, after, not_before),
+        **o.given(attachments=upload(client, attach)),
         **options,
     )
     todo = view(reply["todo"])
@@ -65,6 +68,8 @@ def edit(
     *,
     title: Annotated[str | None, Option("--title", "-t", metavar="TEXT", help="A new title.")] = None,
     note: o.Note = None,
+    attach: Attach = None,
+    detach: Detach = None,
     workspace: o.Workspace = None,
     is_global: Annotated[bool | None, Option("--global/--no-global", help="Change its queue.")] = None,
     after: o.After = None,
@@ -86,6 +91,8 @@ def edit(
             queue=None if is_global is None else "global" if is_global else "workspace",
         )
     )
+    if attach or detach:
+        changes["attachments"] = changed_ids(client, client.find(todo_id).attachments, attach, detach)
     if not changes:
         raise BadParameter("give something to change, such as --title")
     if options.get("check"):

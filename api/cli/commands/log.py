@@ -119,7 +119,7 @@ def _print(entry: Json, *, full: bool) -> None:
         text = f"{text} (--subagent {entry['subagent']})"
     elif kind == "call" and not full:
         text = entry["summary"] or _folded(text)
-    elif kind != "reply" and not full:
+    elif kind not in ("reply", "steering") and not full:
         text = _folded(text)
     label = Text.assemble((f"{datetime.fromtimestamp(entry['at'] / 1000):%H:%M:%S} ", "dim"), line(name, style), " ")
     say(block(text, "" if kind in ("call", "reply") else "dim"), label=label, indent=max(LABEL_WIDTH, label.cell_len))

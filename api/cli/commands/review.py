@@ -10,6 +10,7 @@ from typer import Argument, BadParameter, Exit, Option
 from dsh_queue.actors.rules.record import Json
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.api.cli import options as o
+from dsh_queue.api.cli.attaching import Attach, upload
 from dsh_queue.api.cli.client import Client
 from dsh_queue.api.cli.output import wording
 from dsh_queue.api.cli.output.terminal import say_plain, say_refusal, say_result
@@ -76,18 +77,23 @@ def wait_for_reply(client: Client, todo_id: str, *, as_json: bool) -> None:
 def send_back(
     todo_id: o.TodoId,
     feedback: Annotated[list[str], Argument(metavar="FEEDBACK", help='What to change; "-" reads stdin.')],
+    attach: Attach = None,
+    model: Annotated[str | None, Option("--model", metavar="NAME", help="Move the todo to this model.")] = None,
+    effort: Annotated[str | None, Option("--effort", metavar="NAME", help="Move it to this reasoning effort.")] = None,
     wait: Wait = False,
     as_json: o.AsJson = False,
     home: o.Home = None,
 ) -> None:
+    client = Client(home)
     start_again(
-        Client(home),
+        client,
         "sendBack",
         [todo_id],
         "Sent back",
         wait=wait,
         as_json=as_json,
         suggestion=o.text_or_stdin(" ".join(feedback)),
+        **o.given(attachments=upload(client, attach), model=model, effort=effort),
     )
 
 

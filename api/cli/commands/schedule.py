@@ -13,6 +13,7 @@ from dsh_queue.actors.rules.record import Json, Millis
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.schedules.commands import ScheduleView
 from dsh_queue.api.cli import options as o
+from dsh_queue.api.cli.attaching import Attach, Detach, changed_ids, upload
 from dsh_queue.api.cli.client import Client
 from dsh_queue.api.cli.commands.add import details
 from dsh_queue.api.cli.output import wording
@@ -64,6 +65,7 @@ def add(
     cron: Cron = None,
     time_zone: TimeZone = None,
     note: o.Note = None,
+    attach: Attach = None,
     workspace: o.Workspace = None,
     is_global: o.InGlobal = False,
     after: o.After = None,
@@ -87,6 +89,7 @@ def add(
         parked=parked,
         callerEnv=o.caller_env(),
         **details(client, note, after, not_before),
+        **o.given(attachments=upload(client, attach)),
         **options,
     )
     _show(reply, as_json)
@@ -104,6 +107,8 @@ def edit(
     time_zone: TimeZone = None,
     title: Annotated[str | None, Option("--title", "-t", metavar="TEXT", help="A new title.")] = None,
     note: o.Note = None,
+    attach: Attach = None,
+    detach: Detach = None,
     workspace: o.Workspace = None,
     is_global: Annotated[bool | None, Option("--global/--no-global", help="Change its queue.")] = None,
     after: o.After = None,
@@ -125,6 +130,8 @@ def edit(
         **details(client, note, after, not_before),
         **options,
     )
+    if attach or detach:
+        changes["attachments"] = changed_ids(client, _find(client, schedule_id).attachments, attach, detach)
     if not changes:
         raise BadParameter("give something to change, such as --daily")
     if options.get("check"):
@@ -148,7 +155,7 @@ def resume(schedule_id: ScheduleId, as_json: o.AsJson = False, home: o.Home = No
 def remove(schedule_id: ScheduleId, as_json: o.AsJson = False, home: o.Home = None) -> None:
     """Delete a schedule. The todos that it has made stay."""
     client = Client(home)
-    found = _find(client, schedule_id)
+    found = _find(client, schedule_id).id
     say_result(client.post("removeSchedule", id=found), f"Removed the schedule {_short(found)}", as_json=as_json)
 
 
@@ -187,20 +194,20 @@ def _short(schedule_id: str) -> str:
     return wording.short_id(schedule_id.removeprefix("schedule-"))
 
 
-def _find(client: Client, prefix: str) -> str:
+def _find(client: Client, prefix: str) -> ScheduleView:
     if not prefix.strip():
         raise Refusal("blank", "the schedule id is blank")
-    ids: list[str] = [each["id"] for each in client.get("v1/schedules")["schedules"]]
-    matches = [each for each in ids if each.startswith((prefix, f"schedule-{prefix}"))]
+    schedules = client.get("v1/schedules")["schedules"]
+    matches = [each for each in schedules if each["id"].startswith((prefix, f"schedule-{prefix}"))]
     if not matches:
         raise Refusal("unknown-id", f"no schedule has an id that begins with {prefix}")
     if len(matches) > 1:
         raise Refusal("invalid", f"{len(matches)} schedules have an id that begins with {prefix}; type more of it")
-    return matches[0]
+    return read_as(ScheduleView, matches[0])
 
 
 def _patch(client: Client, prefix: str, as_json: bool, **changes: object) -> None:
-    _show(client.post("patchSchedule", id=_find(client, prefix), **changes), as_json)
+    _show(client.post("patchSchedule", id=_find(client, prefix).id, **changes), as_json)
 
 
 def _show(reply: Json, as_json: bool) -> None:

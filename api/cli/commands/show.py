@@ -119,6 +119,7 @@ def _say_todo(todo: TodoView, queue: QueueView | None) -> None:
         "not before": line(wording.clock(todo.not_before) if todo.not_before else ""),
         "after": line(", ".join(map(wording.short_id, todo.after))),
         **{flag: block(words) for flag, words in in_words("todo", json_of(todo))},
+        "attachments": line(", ".join(each.name for each in todo.attachments)),
         "session": line(todo.session_id),
         "waits for": line(", ".join(todo.hold.sessions if todo.hold else ())),
     }
@@ -135,20 +136,26 @@ def _say_todo(todo: TodoView, queue: QueueView | None) -> None:
         _say_section("Note", todo.note)
     for feedback in todo.feedback:
         _say_section(f"Feedback, {wording.clock(feedback.at)}", feedback.text)
+        say(*(line(f"Attached: {each.name}", "dim") for each in feedback.attachments), indent=2)
 
 
 def _say_round(round_: Round, latest: int, *, full: bool) -> None:
     facts: list[str] = [round_.outcome]
+    if round_.model:
+        facts.append(f"on {round_.model} {round_.effort}".strip())
     if round_.ended_at:
         tokens = round_.tokens
         facts += [
             wording.duration(round_.ended_at - round_.started_at),
             f"{tokens.input:,} tokens in, {tokens.output:,} out",
         ]
-    say("", Text.assemble((f"Round {round_.number} of {latest}", "bold"), (f"  {', '.join(facts)}", "dim")))
+    say("", Text.assemble((f"Round {round_.number} of {latest}", "bold"), line(f"  {', '.join(facts)}", "dim")))
     # A failed check's error repeats its output, which has a section of its own.
     error = wording.headline(round_.error) if round_.error_code == "check-failed" and round_.checks else round_.error
     say(*filter(None, [block(error, "red"), block(round_.reply)]), indent=2)
+    for message in round_.steering:
+        unread = "" if message.delivery == "delivered" else f" ({message.delivery})"
+        _say_section(f"Steered, {wording.clock(message.at)}{unread}", message.text)
     for check in round_.checks[-1:]:
         _say_check(check, full=full)
     if round_.goal_blocked:
