@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from dsh_queue.actors.chats import ChatsChanged
 from dsh_queue.actors.dsh.stream import Baseline
 from dsh_queue.actors.host.machine import Machine
+from dsh_queue.actors.rules.live import Need
 from dsh_queue.actors.rules.model.ledger import Ledger
 from dsh_queue.actors.rules.scheduling.leases import Claim, ClaimStatus, LeaseTable
 from dsh_queue.actors.rules.scheduling.roster import Roster, Session, SessionEvent
@@ -34,11 +35,16 @@ class Disconnected:
 
 
 @dataclass(frozen=True)
+class FindNeeds(Ask[tuple[Need, ...]]):
+    session_id: str
+
+
+@dataclass(frozen=True)
 class FindSessions(Ask[dict[str, Session]]):
     session_ids: frozenset[str]
 
 
-Message = Claimed | FindSessions | Baseline | SessionEvent | Disconnected | Committed
+Message = Claimed | FindNeeds | FindSessions | Baseline | SessionEvent | Disconnected | Committed
 
 
 class Occupancy(Actor[Message]):
@@ -53,9 +59,8 @@ class Occupancy(Actor[Message]):
             self.lease_table.claim(key, Claim("", run.workspace, run.session_id, run.probe))
 
     def describe(self) -> str:
-        return (
-            f"{len(self.lease_table.entries)} claims, {len(self.lease_table.roster.working_by_root)} sessions at work"
-        )
+        claims, sessions = len(self.lease_table.entries), len(self.lease_table.roster.working_by_root)
+        return f"{claims} claim{'s' * (claims != 1)}, {sessions} session{'s' * (sessions != 1)} at work"
 
     async def handle(self, message: Message) -> None:
         match message:
@@ -65,6 +70,8 @@ class Occupancy(Actor[Message]):
             case Claimed(key, claim, listener):
                 self.lease_table.claim(key, claim)
                 self._listeners[key] = listener
+            case FindNeeds(session_id):
+                message.reply.give(self.lease_table.roster.needs_of(session_id))
             case FindSessions(session_ids):
                 known = self.lease_table.roster.sessions
                 message.reply.give({each: known[each] for each in session_ids if each in known})

@@ -45,6 +45,7 @@ from dsh_queue.actors.rules.settings import BoardState
 from dsh_queue.actors.rules.todo import Todo, directory_of
 from dsh_queue.actors.run.driver import Run
 from dsh_queue.actors.run.model_choice import with_models
+from dsh_queue.actors.run.occupants import SessionView, describe_session
 from dsh_queue.actors.run.round_logs import RoundLogs
 from dsh_queue.actors.runtime.actor import Actor
 from dsh_queue.actors.runtime.introspect import StallWatch
@@ -200,6 +201,9 @@ class System:
             )
             return await with_models(choices, self._dsh.models)
         return choices
+
+    async def session(self, session_id: str) -> SessionView:
+        return await describe_session(self._dsh, self.occupancy.mailbox, session_id)
 
     async def list_schedules(self) -> tuple[ScheduleView, ...]:
         views = []

@@ -1,13 +1,15 @@
 """How a route reaches the actors, and the rest of the running service."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import cast
+from typing import Literal, cast
 
 import trio
 from quart import current_app
 
 from dsh_queue.actors.system import System
+
+AwakeState = Literal["off", "idle", "awake", "impossible"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,6 +17,8 @@ class Context:
     system: System
     embedded_login: Callable[[], str] = str
     """The address that logs a browser in to the embedded DSH; empty while none is running."""
+    awake: Callable[[], Awaitable[AwakeState]] | None = None
+    """None where nothing is there to keep the computer awake."""
     closing: trio.Event = field(default_factory=trio.Event)
 
 

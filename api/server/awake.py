@@ -2,18 +2,16 @@
 
 import logging
 import threading
-from typing import Literal
 
 import trio
 
 from dsh_queue.actors.rules.model.ledger import Ledger
+from dsh_queue.api.http.context import AwakeState
 
 log = logging.getLogger(__name__)
 
 CHECK_SECONDS = 20
 """Well under the minute that is the shortest time after which a system goes to sleep."""
-
-State = Literal["off", "idle", "awake", "impossible"]
 
 
 def has_work(ledger: Ledger) -> bool:
@@ -44,7 +42,7 @@ class KeepAwake:
         finally:
             self._let_sleep()
 
-    async def refresh(self) -> State:
+    async def refresh(self) -> AwakeState:
         async with self._lock:
             is_on = self._ledger.board.settings.keep_awake
             is_wanted = is_on and has_work(self._ledger)

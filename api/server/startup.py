@@ -112,7 +112,12 @@ class Service:
 
     def _create_app(self, system: System, token: str, dsh: DshProvider, awake: KeepAwake) -> Quart:
         app = create_app(
-            Context(system=system, embedded_login=lambda: self._embedded.launch_url, closing=self.closing),
+            Context(
+                system=system,
+                embedded_login=lambda: self._embedded.launch_url,
+                awake=awake.refresh,
+                closing=self.closing,
+            ),
             guard=Guard(token, self.options.trusted_hosts, listening_as=self.options.host),
             handover=dsh.handover,
         )
