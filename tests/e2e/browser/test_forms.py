@@ -21,9 +21,11 @@ def test_the_forms_offer_every_described_option_in_both_languages(visit, idle):
         board = visit(idle, locale=language)
         for owner, opener in [("todo", ".icon-expand"), ("queue", ".icon-options")]:
             board.lane.locator(opener).click()
-            for option in (option for option in OPTIONS if owner in option["setOn"]):
-                label = re.compile(f"^{re.escape(option['label'][language])}")
-                expect(board.sheet.locator("label", has_text=label)).to_have_count(1)
+            labels = board.sheet.locator(".field-label, .tick > span")
+            expect(labels.first).to_be_visible()
+            shown = labels.evaluate_all("labels => labels.map((label) => label.firstChild.textContent)")
+            wanted = [option["label"][language] for option in OPTIONS if owner in option["setOn"]]
+            assert [label for label in wanted if shown.count(label) != 1] == []
             board.page.keyboard.press("Escape")
 
 
@@ -38,6 +40,31 @@ def test_an_empty_number_means_the_default_and_zero_means_zero(visit, idle, proj
         board.press("Save")
         expect(board.sheet).to_have_count(0)
         assert settings_of(idle)["jobWaitMinutes"] == saved
+
+
+def test_setting_failures_aside_is_offered_with_each_check_and_the_wait_for_answers_with_the_hours(
+    visit, idle, project
+):
+    park(idle, project, "Something")
+    board = visit(idle)
+    set_aside = board.sheet.get_by_label("Set a failed todo’s changes aside")
+    board.choose("Edit", board.card("Something"))
+    expect(set_aside).to_have_count(0)
+    board.sheet.get_by_label("Check command").fill("make test")
+    set_aside.click()
+    expect(set_aside).to_be_checked()
+    assert settings_of(idle)["setAsideFailed"]
+    board.press("Cancel")
+
+    board.press("Queue settings", board.lane)
+    expect(set_aside).to_be_checked()
+    fields = " | ".join(board.sheet.locator(".option-fields > *").all_text_contents())
+    assert re.search(r"Check command[^|]*\| Set a failed", fields)
+    assert re.search(r"only during set hours[^|]*\| Wait for my answer", fields)
+    board.sheet.get_by_label("Wait for my answer").fill("15")
+    board.press("Save")
+    expect(board.sheet).to_have_count(0)
+    assert settings_of(idle)["unattendedMinutes"] == 15
 
 
 def test_errors_name_the_forms_fields_and_a_time_zone_is_picked(visit, idle, project):

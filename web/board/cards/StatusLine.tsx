@@ -6,6 +6,7 @@ import type { Todo } from "../wire/types";
 import { lookUp, t } from "../words";
 import { duration, moment } from "../words/format";
 import { holdText } from "../words/holds";
+import { Occupants } from "./Occupants";
 
 /** Waits that the user chose for one todo. The todos behind it go ahead, and the card shows no warning colour. */
 const PASSED_OVER = ["parked", "scheduled", "after"];
@@ -47,6 +48,7 @@ function Doing({ todo: { needs, activity } }: { todo: Todo }) {
 
 /** What a todo is doing, or why it is not. */
 export function StatusLine({ todo }: { todo: Todo }) {
+  if (todo.chatting) return <span class="working">{t().workingInChat}</span>;
   switch (todo.status) {
     case "pending":
       return <Waiting todo={todo} />;
@@ -81,8 +83,14 @@ export function StatusLine({ todo }: { todo: Todo }) {
   }
 }
 
-export function Company({ todo }: { todo: Todo }) {
-  return todo.company.length ? <Caution>{t().company(todo.company.length)}</Caution> : null;
+/** Who else is in the todo's directory: those that it waits for, or those that joined it while it runs. */
+export function Company({ todo: { company, hold } }: { todo: Todo }) {
+  return (
+    <>
+      {company.length > 0 && <Caution>{t().company(company.length)}</Caution>}
+      <Occupants ids={hold?.reason === "occupied" ? hold.sessions : company} />
+    </>
+  );
 }
 
 /** For the other codes the service's sentence only repeats ours, and in English. */

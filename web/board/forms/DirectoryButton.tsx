@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { queueKeyOf } from "../state/board";
 import { choices, defaultDirectory, refreshChoices, sessionDirectory } from "../state/choices";
-import { findTodo, live } from "../state/live";
+import { countsOf, findTodo, live } from "../state/live";
 import { useLoaded } from "../state/useLoaded";
 import { useSettled } from "../state/useSettled";
 import { Dot, Icon } from "../ui/Icon";
@@ -14,14 +14,16 @@ import { lastSegments, number } from "../words/format";
 /** The most pressing state in a queue, and how many todos are in it. */
 export function QueueSummary({ queueKey }: { queueKey: string }) {
   const queue = live.value?.queues.get(queueKey);
-  const status = (["failed", "review", "running", "pending"] as const).find((name) => queue?.counts[name]);
-  if (!queue || !status) return null;
+  if (!queue) return null;
+  const counts = countsOf(queue);
+  const status = (["failed", "review", "running", "pending"] as const).find((name) => counts[name]);
+  if (!status) return null;
   const asks = findTodo(queue.runningId)?.needs[0]?.kind;
   const meaning = asks ? t().asks[asks] : t().status[status];
   return (
     <span class="queue-summary" title={meaning}>
       <Dot status={asks ? "asking" : status} />
-      {number(queue.counts[asks ? "running" : status])}
+      {number(counts[asks ? "running" : status])}
       <span class="visually-hidden">{meaning}</span>
     </span>
   );

@@ -1,6 +1,6 @@
 // Every queue on one page, for someone with more projects than tabs.
-import { GLOBAL, STATUSES } from "../state/board";
-import { findTodo, live } from "../state/live";
+import { GLOBAL, SECTIONS } from "../state/board";
+import { countsOf, findTodo, live } from "../state/live";
 import { show, showQueue } from "../state/navigation";
 import { Empty } from "../ui/Empty";
 import { Dot } from "../ui/Icon";
@@ -14,6 +14,7 @@ function QueueRow({ queue }: { queue: Queue }) {
   const running = findTodo(queue.runningId);
   const asks = running?.needs[0]?.kind;
   const wait = queueWait(queue);
+  const counts = countsOf(queue);
   function open() {
     showQueue(queue.key);
     show("board");
@@ -37,10 +38,10 @@ function QueueRow({ queue }: { queue: Queue }) {
         </p>
       </div>
       <ul class="queue-counts">
-        {STATUSES.filter((status) => queue.counts[status]).map((status) => (
+        {SECTIONS.filter((status) => counts[status]).map((status) => (
           <li key={status}>
             <Dot status={status} />
-            <strong>{number(queue.counts[status])}</strong> {t().status[status]}
+            <strong>{number(counts[status])}</strong> {t().status[status]}
           </li>
         ))}
       </ul>

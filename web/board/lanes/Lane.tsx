@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import { CardList, type Group } from "../cards/CardList";
 import { Composer } from "../forms/Composer";
 import { act, clearAccepted } from "../state/actions";
-import { GLOBAL, STATUSES } from "../state/board";
+import { GLOBAL, SECTIONS, sectionOf } from "../state/board";
 import { live } from "../state/live";
 import { useAccepted } from "../state/useAccepted";
 import { Button } from "../ui/Button";
@@ -13,8 +13,12 @@ import { QueueControls, queueWait } from "./QueueControls";
 
 function Cards({ queueKey, todos, accepted }: { queueKey: string; todos: readonly Todo[]; accepted: number }) {
   const older = useAccepted({ queueKey }, 0);
-  const groups = STATUSES.map((status): Group => {
-    const group = { name: status, label: t().status[status], todos: todos.filter((todo) => todo.status === status) };
+  const groups = SECTIONS.map((status): Group => {
+    const group = {
+      name: status,
+      label: t().status[status],
+      todos: todos.filter((todo) => sectionOf(todo) === status),
+    };
     const parked = status === "pending" ? group.todos.filter((todo) => todo.parked).length : 0;
     if (parked > 1) {
       const release = () => act("release", { queueKey });

@@ -4,6 +4,7 @@ import { live } from "../state/live";
 import { globalFolded } from "../state/navigation";
 import { Icon } from "../ui/Icon";
 import { t } from "../words";
+import { Footer } from "./Footer";
 import { Lane } from "./Lane";
 import { Workspaces } from "./Workspaces";
 
@@ -28,15 +29,18 @@ function FoldButton() {
 export function Lanes() {
   const globalLook = globalFolded.value ? "folded" : live.value?.todosIn.has(GLOBAL) ? "full" : "empty";
   return (
-    <main class="lanes" data-global={globalLook}>
-      {globalFolded.value ? (
-        <section class="lane lane-global" aria-label={t().globalQueue}>
-          <FoldButton />
-        </section>
-      ) : (
-        <Lane queueKey={GLOBAL} label={t().globalQueue} title={<FoldButton />} />
-      )}
-      <Workspaces />
-    </main>
+    <>
+      <main class="lanes" data-global={globalLook}>
+        {globalFolded.value ? (
+          <section class="lane lane-global" aria-label={t().globalQueue}>
+            <FoldButton />
+          </section>
+        ) : (
+          <Lane queueKey={GLOBAL} label={t().globalQueue} title={<FoldButton />} />
+        )}
+        <Workspaces />
+      </main>
+      <Footer />
+    </>
   );
 }

@@ -26,11 +26,11 @@ function Countdown({ until }: { until: number }) {
 export function OfflineDshBanner() {
   const words = t().banner;
   if (connection.value !== "online" || dsh.value?.connected !== false) return null;
-  const { error } = dsh.value;
+  const { error, embedded: isOurs } = dsh.value;
   // The service turns down a DSH that lacks what it needs, and says so in these words.
   const [title, text] = /upgrade DSH/i.test(error)
     ? [words.dshTooOld, words.dshTooOldHint]
-    : [words.dshOffline, words.dshOfflineHint];
+    : [isOurs ? words.embeddedOffline : words.dshOffline, words.dshOfflineHint];
   return <Banner tone="failed" title={title} text={text} details={[error]} />;
 }
 

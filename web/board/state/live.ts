@@ -1,8 +1,8 @@
 import { batch, computed, signal } from "@preact/signals";
 import { type Failure, get } from "../wire/http";
 import { subscribe } from "../wire/socket";
-import type { Frame, Todo } from "../wire/types";
-import { applyFrame, type Board, needingYou } from "./board";
+import type { Frame, Queue, Todo } from "../wire/types";
+import { applyFrame, type Board, isRejected, needingYou, type Section } from "./board";
 
 export const connection = signal<"connecting" | "online" | "offline" | "signed-out">("connecting");
 
@@ -11,6 +11,18 @@ export const live = signal<Board | null>(null);
 export const dsh = computed(() => live.value?.dsh);
 export const boardView = computed(() => live.value?.board);
 export const needsYou = computed(() => (live.value ? needingYou(live.value) : []));
+
+/** The service counts a rejected todo as failed. On the board it must not look like something that went wrong. */
+export function countsOf({ key, counts }: Queue): Record<Section, number> {
+  const rejected = counts.failed && (live.value?.todosIn.get(key) ?? []).filter(isRejected).length;
+  return { ...counts, failed: counts.failed - rejected, rejected };
+}
+
+export const totals = computed(() => {
+  if (!live.value) return null;
+  const { stats, queues } = live.value;
+  return { ...stats, failed: [...queues.values()].reduce((sum, queue) => sum + countsOf(queue).failed, 0) };
+});
 
 const byId = new Map<string, Todo>();
 

@@ -20,6 +20,18 @@ export const en = {
   allQueues: "All queues",
   nothingRunning: "Nothing running",
   noQueuesHint: "A queue appears here once it has a todo or a setting.",
+  workingInChat: "Working in its chat",
+  footer: {
+    embeddedDsh: "Todos run on the embedded DSH.",
+    useOwnDsh: "To use your own, run “dsh-queue install”.",
+    ownDsh: (address: string) => `Todos run on your own DSH, at ${address}.`,
+    maySleep: "If the computer sleeps, todos wait.",
+    keepAwake: "Keep it awake",
+    letSleep: "Let it sleep",
+    awake: "The computer is being kept awake.",
+    idle: "The computer will be kept awake when there is work.",
+    impossible: "This computer can’t be kept awake from here. Turn sleep off in its own settings.",
+  },
 };
 
 export const zh: typeof en = {
@@ -42,4 +54,16 @@ export const zh: typeof en = {
   allQueues: "所有队列",
   nothingRunning: "没有运行中的待办",
   noQueuesHint: "有待办或设置的队列会显示在这里。",
+  workingInChat: "正在它的会话中工作",
+  footer: {
+    embeddedDsh: "待办运行在内置的 DSH 上。",
+    useOwnDsh: "要改用你自己的，请运行“dsh-queue install”。",
+    ownDsh: (address) => `待办运行在你自己的 DSH 上（${address}）。`,
+    maySleep: "电脑休眠时，待办会等待。",
+    keepAwake: "保持唤醒",
+    letSleep: "允许休眠",
+    awake: "正在保持电脑唤醒。",
+    idle: "有待办要运行时会保持电脑唤醒。",
+    impossible: "无法从这里阻止电脑休眠，请在系统设置中关闭休眠。",
+  },
 };

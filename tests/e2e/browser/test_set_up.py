@@ -1,0 +1,100 @@
+"""The board says where its todos run, what is wrong with that, and what would mend it."""
+
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from dsh_queue.actors.dsh.stream import TOO_OLD
+from tests.e2e.browser.board import findings, park, tool
+from tests.support import RealDsh, Service
+
+
+@pytest.mark.parametrize(
+    ("status", "words"),
+    [
+        (401, "The API key was rejected Enter a valid one in DSH’s settings."),
+        (402, "The account has no balance Top it up"),
+        (404, "The model can’t be used Check the provider, its address"),
+    ],
+)
+def test_a_hold_names_its_remedy_and_leads_to_dsh(visit, service, dsh, model, project, status, words):
+    model.outage = status
+    service.create("Refused", project)
+    board = visit(service)
+    expect(board.banners).to_contain_text(words)
+    expect(board.banners.get_by_role("link", name="Open DSH")).to_have_attribute("href", "dsh")
+    assert service.http.get("dsh").headers["location"].startswith(dsh.launch_url.partition("?")[0])
+    assert findings(board.page) == []
+
+
+def test_a_dsh_that_is_signed_out_of_its_account(visit, model, project, tmp_path):
+    choice = {"provider": "deepseek-account", "model": "deepseek-flash"}
+    (patch := tmp_path / "account.yml").write_text(f"- id: agent-default-model\n  config: {choice}\n")
+    with (
+        RealDsh(tmp_path / "dsh", model, patches=[patch], env={"DEEPSEEK_API_KEY": None}) as dsh,
+        Service(tmp_path / "home", dsh=dsh) as service,
+    ):
+        service.create("Waits", project)
+        banners = visit(service).banners
+        expect(banners).to_contain_text("DSH is signed out of its account Sign in again in DSH’s settings.")
+        expect(banners.get_by_role("link", name="Open DSH")).to_be_visible()
+        expect(banners).not_to_contain_text("No API key")
+
+
+def test_a_dsh_without_a_sandbox(visit, model, project, tmp_path):
+    # A runner that cannot start is reported by DSH exactly as a computer without one is.
+    config = {"runnerCommand": ["sh", "-c", "echo no runner >&2; exit 1"], "runnerFailureSignatures": ["no runner"]}
+    (patch := tmp_path / "no-sandbox.yml").write_text(f"- id: sandbox\n  config: {json.dumps(config)}\n")
+    with RealDsh(tmp_path / "dsh", model, patches=[patch]) as dsh, Service(tmp_path / "home", dsh=dsh) as service:
+        service.create("Needs a shell", project, note=tool("bash", description="Make", command="touch made.txt"))
+        board = visit(service)
+        expect(board.banners).to_contain_text(re.compile("DSH has no sandbox.*install bubblewrap"))
+        expect(board.card("Needs a shell")).to_contain_text("it refused every shell command")
+
+
+def test_a_dsh_that_is_too_old(visit, idle):
+    """No such DSH is installed, so the service's own words for one are put into its frames."""
+
+    def relay(socket):
+        def with_old_dsh(text):
+            frame = json.loads(text)
+            if frame.get("dsh"):
+                frame["dsh"]["error"] = TOO_OLD
+            socket.send(json.dumps(frame))
+
+        socket.connect_to_server().on_message(with_old_dsh)
+
+    board = visit(idle)
+    board.page.route_web_socket(re.compile("/ws"), relay)
+    board.page.reload()
+    expect(board.banners).to_contain_text("This DSH is too old Upgrade DSH and start it again.")
+
+
+def test_the_board_says_which_dsh_is_in_use(visit, service, dsh, model, tmp_path):
+    address = dsh.launch_url.split("/")[2]
+    expect(visit(service).page.locator("footer")).to_contain_text(f"Todos run on your own DSH, at {address}.")
+    with Service(tmp_path / "alone", model=model, flags=["--dsh", "embedded"]) as alone:
+        footer = visit(alone).page.locator("footer")
+        expect(footer).to_contain_text("Todos run on the embedded DSH. To use your own, run “dsh-queue install”.")
+        expect(footer.get_by_role("link", name="Open DSH")).to_have_attribute("href", "dsh")
+
+
+@pytest.mark.parametrize(
+    ("system", "words"),
+    [("WAKEPY_FAKE_SUCCESS", "The computer is being kept awake."), ("WAKEPY_FORCE_FAILURE", "can’t be kept awake")],
+)
+def test_keeping_the_computer_awake_is_offered_once_there_is_work(visit, project, tmp_path, system, words):
+    with Service(tmp_path / "home", env={system: "1"}) as service:
+        board = visit(service)
+        footer = board.page.locator("footer")
+        expect(footer.get_by_role("button")).to_have_count(0)
+        park(service, project, "Tonight")
+        service.post("release", queueKey=f"workspace:{project}")
+        board.press("Keep it awake")
+        expect(footer).to_contain_text(words)
+        assert findings(board.page) == []
+        board.press("Let it sleep")
+        expect(footer).to_contain_text("If the computer sleeps, todos wait.")
+        assert service.get("v1/awake")["awake"] == "off"
