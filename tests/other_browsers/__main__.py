@@ -135,9 +135,9 @@ def review(browser, service, project):
         return "line 50000" in browser.texts(".line code")
 
     eventually(scrolled_to_the_end, "the last line")
-    top_of = "return Math.round(document.querySelector(arguments[0]).getBoundingClientRect().top)"
-    assert browser.run(top_of, ".file-head") == browser.run(top_of, ".panel-body")
     browser.shoot("long")
+    top_of = "return Math.round(document.querySelector(arguments[0]).getBoundingClientRect().top)"
+    eventually(lambda: browser.run(top_of, ".file-head") == browser.run(top_of, ".panel-body"), "the sticky name")
     browser.press("c")
     browser.shows(".panel")
     assert subjects(project) == ["Commit"]
