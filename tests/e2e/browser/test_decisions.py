@@ -28,11 +28,11 @@ def test_reject_previews_then_undoes_and_the_toast_takes_it_back(visit, service,
 
     board.press("Undo the changes to notes.txt")
     board.press("Undo this file", board.sheet)
-    expect(panel.locator(".file-head .path")).to_have_text(["price.py"])
+    expect(panel.locator(".file-head .file-path")).to_have_text(["price.py"])
     assert [(project / name).read_text() for name in ("price.py", "notes.txt")] == ["price = 0\n", "mine\n"]
     board.press("Restore", panel.locator(".undone-files"))
     board.press("Restore", board.sheet)
-    expect(panel.locator(".file-head .path")).to_have_text(["notes.txt", "price.py"])
+    expect(panel.locator(".file-head .file-path")).to_have_text(["notes.txt", "price.py"])
 
 
 def test_a_conflict_names_the_later_todo_and_rejected_todos_leave_needs_you(visit, service, project):

@@ -193,7 +193,15 @@ def test_the_whole_todo_is_shown_first_and_a_tick_goes_when_its_file_changes_aga
     board.press("Since my last feedback")
     expect(panel.locator(".line.added code")).to_have_text(["two"])
     panel.get_by_label("Rounds in the diff").select_option("1")
-    expect(panel.locator(".file-head .path")).to_have_text(["a.txt", "b.txt"])
+    expect(panel.locator(".file-head .file-path")).to_have_text(["a.txt", "b.txt"])
+
+
+def test_a_long_path_keeps_its_name_in_sight_after_its_folders(visit, service, project):
+    reviewed(service, "Deep", project, note=write("a-long-folder-name/" * 6 + "last.py", "one\n"))
+    parts = visit(service, viewport=PHONE).open("Deep").locator(".file-path span")
+    folders, name = parts.first, parts.last
+    assert folders.bounding_box()["x"] < name.bounding_box()["x"]
+    assert name.evaluate("name => name.scrollWidth == name.clientWidth")
 
 
 def test_a_diff_without_checkpoints_says_that_it_is_partial(visit, service, project):

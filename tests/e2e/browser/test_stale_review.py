@@ -65,7 +65,7 @@ def test_feedback_whose_reply_was_lost_goes_once_and_the_same_words_can_go_again
     page.reload()
     expect(panel.locator(".round-head").first).to_contain_text("Round 2")
     expect(note).to_have_value("")
-    expect(panel.locator(".comment, .unsent")).to_have_count(0)
+    expect(panel.locator(".comment, .unsent-comments")).to_have_count(0)
 
     page.unroute_all()
     note.fill("Again")
@@ -93,7 +93,7 @@ def test_the_overlay_warns_of_unsent_feedback_and_says_what_it_waits_for(visit, 
     held = []
     board.page.route("**/v1/sendBack", lambda route: held.append(route))
     board.press("Send back", overlay)
-    expect(overlay.locator(".unsent")).to_contain_text("a.txt:1 Not one")
+    expect(overlay.locator(".unsent-comments")).to_contain_text("a.txt:1 Not one")
     with board.page.expect_request("**/v1/sendBack"):
         board.press("Send back", overlay)
     expect(overlay.get_by_role("status")).to_have_text("Waiting for the service to answer…")

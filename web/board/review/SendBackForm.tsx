@@ -38,7 +38,7 @@ function Comments({ id }: { id: string }) {
   const comments = writtenComments(draft.value);
   if (comments.length === 0) return null;
   return (
-    <details class="fold unsent">
+    <details class="fold unsent-comments">
       <summary class="hint">
         <Icon name="right" />
         {t().withComments(comments.length)}

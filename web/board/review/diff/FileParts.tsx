@@ -27,7 +27,7 @@ export function Tally({ files }: { files: readonly FileDiff[] }) {
 export function Path({ path }: { path: string }) {
   const cut = path.lastIndexOf("/") + 1;
   return (
-    <code class="path" title={path}>
+    <code class="file-path" title={path}>
       <span>{path.slice(0, cut)}</span>
       <span>{path.slice(cut)}</span>
     </code>
