@@ -4,8 +4,8 @@ cronsim follows Debian's cron on the days when the clocks change: a fixed time t
 gap ends, and one that is repeated comes due only the first time.
 """
 
+from contextlib import suppress
 from datetime import datetime
-from itertools import islice
 from zoneinfo import ZoneInfo
 
 from cronsim import CronSim, CronSimError
@@ -20,10 +20,15 @@ _SHAPE = 'give minute, hour, day of month, month and day of week, as in "30 2 * 
 
 def times_after(cron: str, time_zone: str, moment: Millis, count: int = TIMES_SHOWN) -> tuple[Millis, ...]:
     """The next `count` times, or fewer if there are no more."""
-    start = datetime.fromtimestamp(moment // 1000, ZoneInfo(time_zone))
-    times = (round(time.timestamp() * 1000) for time in CronSim(cron, start))
-    # Started in the second half of a repeated hour, cronsim can give a time from the first half.
-    return tuple(islice((time for time in times if time > moment), count))
+    times: list[Millis] = []
+    with suppress(OverflowError):  # past the year 9999
+        for time in CronSim(cron, datetime.fromtimestamp(moment // 1000, ZoneInfo(time_zone))):
+            # Started in the second half of a repeated hour, cronsim can give a time from the first half.
+            if (due := round(time.timestamp() * 1000)) > moment:
+                times.append(due)
+            if len(times) == count:
+                break
+    return tuple(times)
 
 
 def checked_times_after(cron: str, time_zone: str, moment: Millis) -> tuple[Millis, ...]:

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from dataclasses import replace
+from random import Random
 
 import pytest
 import trio
@@ -43,7 +44,8 @@ async def test_an_occurrence_waits_for_a_full_disk(desk, autojump_clock):
 async def hour_of_faults(seed):
     """Returns how many todos were made in each minute of the wall clock. The user deletes each todo once it ends."""
     async with open_stage(seed) as stage:
-        machine, random, made = stage.machine, stage.random, {}
+        # Not the stage's generator: every commit draws from that, so any change to the service would change the faults.
+        machine, random, made = stage.machine, Random(seed), {}
         commit = machine.database.commit
 
         def watched_commit(changes):
@@ -61,6 +63,7 @@ async def hour_of_faults(seed):
                 await trio.sleep(random.choice((0.01, 1, 300)))
                 stage.start_service()
             await trio.sleep(5)
+            assert all(each.next_at > machine.now() - 1000 for each in stage.ledger.schedules.values()), "overdue"
             for todo_id in list(stage.ledger.todos):
                 await stage.send("remove", id=todo_id)
             machine.slept_ms += random.choice((0, 0, 0, -20_000, -150_000, 600_000))
