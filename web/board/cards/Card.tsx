@@ -61,6 +61,12 @@ function Buttons({ todo }: { todo: Todo }) {
   );
 }
 
+function FromSchedule({ todo: { scheduleId, skippedOccurrences, status } }: { todo: Todo }) {
+  if (!scheduleId) return null;
+  const isInTheWay = skippedOccurrences > 0 && status !== "accepted" && status !== "failed";
+  return isInTheWay ? <span class="held">{t().skippedFor(skippedOccurrences)}</span> : <span>{t().fromSchedule}</span>;
+}
+
 /** A card that is moved from the keyboard stays in sight. */
 function useFollowsItsMove(todo: Todo) {
   const card = useRef<HTMLElement>(null);
@@ -93,7 +99,7 @@ export function Card({ todo, inLane }: { todo: Todo; inLane: boolean }) {
       data-id={todo.id}
       onFocusIn={() => (cursorId.value = todo.id)}
     >
-      <Dot status={todo.needs.length ? "asking" : sectionOf(todo)} />
+      <Dot status={todo.needs.length ? "asking" : todo.chatting ? "running" : sectionOf(todo)} />
       <SelectionTick todo={todo} />
       <div class="card-text">
         <button type="button" class="card-title" onClick={() => openTodo(todo.id)}>
@@ -104,6 +110,7 @@ export function Card({ todo, inLane }: { todo: Todo; inLane: boolean }) {
           <span class="visually-hidden">{t().status[sectionOf(todo)]}</span>
           {(!inLane || todo.queue === "global") && <span class="place">{lastSegments(todo.workspace)}</span>}
           <StatusLine todo={todo} />
+          <FromSchedule todo={todo} />
         </p>
       </div>
       {!writing && <Buttons todo={todo} />}

@@ -9,6 +9,7 @@ import { SelectionBar } from "../review/Selection";
 import { boardView } from "../state/live";
 import { openForm, openTodoId, page, search } from "../state/navigation";
 import { Confirm } from "../ui/Confirm";
+import { lazy } from "../ui/lazy";
 import { Menu } from "../ui/Menu";
 import { Toast } from "../ui/Toast";
 import { Actors } from "./Actors";
@@ -16,6 +17,9 @@ import { Banners } from "./Banners";
 import { Header } from "./Header";
 import { Shortcuts } from "./keyboard";
 import { NeedsYou, SearchResults } from "./lists";
+
+const Schedules = lazy(async () => (await import("../schedules/Schedules")).Schedules);
+const ScheduleForm = lazy(async () => (await import("../schedules/ScheduleForm")).ScheduleForm);
 
 function Page() {
   const query = search.value.trim();
@@ -45,6 +49,12 @@ function Page() {
         <AllQueues />
       </main>
     );
+  if (page.value === "schedules")
+    return (
+      <main key="schedules" class="single">
+        <Schedules />
+      </main>
+    );
   return <Lanes />;
 }
 
@@ -57,6 +67,8 @@ function OpenForm() {
       return <PasteForm queueKey={form.queueKey} />;
     case "edit":
       return <EditTodoForm key={form.id} id={form.id} />;
+    case "schedule":
+      return <ScheduleForm key={form.id} id={form.id} />;
     case "queue-settings":
       return <QueueSettingsForm queueKey={form.queueKey} />;
     case "board-settings":

@@ -1,12 +1,16 @@
 import { act, clearAccepted } from "../state/actions";
 import { STATUSES } from "../state/board";
-import { boardView, live, needsYou } from "../state/live";
+import { boardView, live, needsYou, totals } from "../state/live";
 import { type Page, page, search, show, showForm } from "../state/navigation";
 import { TextInput } from "../ui/fields";
 import { Dot, Icon } from "../ui/Icon";
 import { MenuButton, type MenuItem } from "../ui/Menu";
 import { t } from "../words";
 import { number } from "../words/format";
+
+/** A phone has no room for the tabs of these pages, so header.css hides them and the menu lists them. */
+const SPARE_PAGES = ["schedules"] as const;
+const isNarrow = () => matchMedia("(max-width: 640px)").matches;
 
 function PageButton({ to, label, count = 0 }: { to: Page; label: string; count?: number }) {
   const current = page.value === to && !search.value.trim();
@@ -18,7 +22,7 @@ function PageButton({ to, label, count = 0 }: { to: Page; label: string; count?:
 }
 
 function Totals() {
-  const stats = live.value?.stats;
+  const stats = totals.value;
   if (!stats) return null;
   return (
     <ul class="totals" aria-label={t().totals}>
@@ -59,6 +63,7 @@ function menuItems(): MenuItem[] {
   const paused = boardView.value?.paused;
   const accepted = live.value?.stats.accepted;
   return [
+    ...(isNarrow() ? SPARE_PAGES : []).map((to) => ({ label: t()[to], run: () => show(to) })),
     { label: paused ? t().resumeBoard : t().pauseBoard, run: () => act(paused ? "resume" : "pause", {}) },
     { label: t().settings, run: () => showForm({ kind: "board-settings" }) },
     { label: t().shortcuts, run: () => showForm({ kind: "shortcuts" }) },
@@ -75,6 +80,11 @@ export function Header() {
         <PageButton to="board" label={t().board} />
         <PageButton to="needs" label={t().needsYou} count={needsYou.value.length} />
         <PageButton to="queues" label={t().queues} />
+        <span class="spare-tabs">
+          {SPARE_PAGES.map((to) => (
+            <PageButton key={to} to={to} label={t()[to]} />
+          ))}
+        </span>
       </nav>
       <Totals />
       <Search />

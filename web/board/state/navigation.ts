@@ -7,11 +7,11 @@ import { context } from "./host";
 import { live } from "./live";
 import { stored } from "./stored";
 
-const PAGES = ["board", "needs", "queues", "actors"] as const;
+const PAGES = ["board", "needs", "queues", "schedules", "actors"] as const;
 export type Page = (typeof PAGES)[number];
 
 export type Form =
-  | { kind: "edit"; id: string }
+  | { kind: "edit" | "schedule"; id: string }
   | { kind: "new" | "paste" | "queue-settings"; queueKey: string }
   | { kind: "board-settings" | "shortcuts" };
 

@@ -10,6 +10,7 @@ import * as forms from "./areas/forms";
 import * as keyboard from "./areas/keyboard";
 import * as lanes from "./areas/lanes";
 import * as needs from "./areas/needs";
+import * as overnight from "./areas/overnight";
 import * as paste from "./areas/paste";
 import * as refusals from "./areas/refusals";
 import * as review from "./areas/review";
@@ -28,6 +29,7 @@ const AREAS = [
   keyboard,
   lanes,
   needs,
+  overnight,
   paste,
   refusals,
   review,

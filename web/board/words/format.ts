@@ -4,7 +4,7 @@ import { now } from "../state/live";
 import { t } from ".";
 
 /** The browser's own variant of the language, if it has one, so that 24-hour readers get a 24-hour clock. */
-const locale = () =>
+export const locale = () =>
   navigator.languages.find((tag) => tag.match(/^\w+(-\w+)?$/) && tag.startsWith(language.value)) ?? language.value;
 
 export const number = (count: number) => count.toLocaleString("en");
