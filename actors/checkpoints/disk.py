@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
-from dsh_queue.actors.checkpoints.committing import Committed
+from dsh_queue.actors.checkpoints.committing import Committed, ToCommit
 from dsh_queue.actors.checkpoints.entries import Blobs, Edit
 from dsh_queue.actors.checkpoints.files import Files
 from dsh_queue.actors.rules.checkpoints import Commit
@@ -56,5 +56,5 @@ class Disk(Blobs, Protocol):
 
     def commits_since(self, directory: str, head: str, moment: Millis) -> tuple[Commit, ...]: ...
 
-    def commit(self, directory: str, edits: Sequence[Edit], message: str, operation_id: str) -> Committed:
+    def commit(self, directory: str, wanted: ToCommit) -> Committed:
         """Raises `InTheWay` and `Refusal`."""

@@ -7,7 +7,7 @@ from dsh_queue.actors.checkpoints import planning
 from dsh_queue.actors.checkpoints.committing import Committed
 from dsh_queue.actors.checkpoints.diffs import describe
 from dsh_queue.actors.checkpoints.disk import Disk
-from dsh_queue.actors.checkpoints.entries import EditList, Missing
+from dsh_queue.actors.checkpoints.entries import EditList, Missing, shown
 from dsh_queue.actors.checkpoints.history import History
 from dsh_queue.actors.checkpoints.reader import no_checkpoint
 from dsh_queue.actors.checkpoints.records import Records, rounds_of
@@ -42,19 +42,21 @@ class Editor:
 
     async def commit(self, todo: Todo, operation: Operation) -> Committed:
         disk, history = self._disk, await self._complete_history(todo, since=todo.work.committed)
-        by_path = await self._do(lambda: history.edits(disk))
-        edits, kept = planning.usable(by_path)
         message = operation.message or " ".join(todo.title.split())
+        others = await self._others(todo, lambda other: other.has_changes)
+        wanted, kept = await self._do(lambda: planning.plan_commit(disk, history, others, operation.id, message))
         try:
-            made = await self._do(lambda: disk.commit(todo.workspace, edits, message, operation.id))
+            made = await self._do(lambda: disk.commit(todo.workspace, wanted))
         except InTheWay as blocked:
             files = blocked.files
-            others = await self._others(todo, lambda other: other.has_changes)
-            earlier = await self._do(lambda: planning.needed_first(disk, by_path, files, others))
+            own = (*(wanted.by_the_model.edits if wanted.by_the_model else ()), *wanted.edits)
+            stuck = [edit for edit in own if shown(edit.path) in files]
+            beneath = await self._do(lambda: planning.beneath(disk, stuck, others))
+            earlier = list(dict.fromkeys(edit.todo_id for edit in beneath))
             cause = f"{self._titles(earlier)}, which must be committed first" if earlier else "work that HEAD lacks"
             raise _conflict(f"in {listed(files)} this todo builds on {cause}", files, earlier) from None
-        by_the_model = [commit.hash for round_ in history.rounds for commit in round_.commits]
-        return Committed(made.hash or "".join(by_the_model[-1:]), (*kept, *made.kept))
+        by_the_model = wanted.by_the_model.hash if wanted.by_the_model else ""
+        return Committed(made.hash or by_the_model, (*kept, *made.kept))
 
     async def _plan_undo(self, todo: Todo, operation: Operation) -> Plan:
         own = await self._complete_history(todo, since=todo.work.committed if operation.kind == "set-aside" else 0)

@@ -6,6 +6,7 @@ import tempfile
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 
 import psutil
 
@@ -15,6 +16,7 @@ from dsh_queue.actors.rules.refusal import Refusal
 
 TIME_LIMIT_MINUTES = 10
 OUTPUT_BYTES = 16_000
+LOOK_SECONDS = 0.2
 
 _POINTING_ELSEWHERE = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}
 
@@ -38,6 +40,16 @@ class Git:
         """For the commands that answer "no" or "none" by exiting with 1."""
         return os.fsdecode(self.run(*arguments, given=given, allowed=(0, 1))).rstrip("\n")
 
+    def empty_blob(self) -> str:
+        return self.ask("hash-object", "--stdin")
+
+    def descends_from(self, commit: str, ancestor: str) -> bool:
+        """An empty name stands for the time before the first commit."""
+        if not ancestor:
+            return True
+        both_exist = commit and self.ask("rev-parse", "--quiet", "--verify", f"{ancestor}^{{commit}}")
+        return bool(both_exist) and self.ask("merge-base", commit, ancestor) == ancestor
+
     def entries_of(self, commit: str) -> dict[str, Entry]:
         rows = self._rows("ls-tree", "-r", "-z", commit) if commit else []
         return {path: Entry(blob, int(mode, 8)) for (mode, _, blob), path in rows}
@@ -49,7 +61,7 @@ class Git:
         return {path: Entry(blob, int(mode, 8)) for (mode, blob, _), path in rows}
 
     def update_index(self, entries: Mapping[str, Entry | None], **variables: str) -> None:
-        no_blob = "0" * len(self.run("hash-object", "--stdin").strip())  # its length depends on the repository's hash
+        no_blob = "0" * len(self.empty_blob())  # its length depends on the repository's hash
         rows = sorted(entries.items(), key=lambda row: row[1] is not None)
         lines = (f"{entry.mode:o} {entry.id}\t{path}\0" if entry else f"0 {no_blob}\t{path}\0" for path, entry in rows)
         self.run("update-index", "-z", "--index-info", given=os.fsencode("".join(lines)), variables=variables)
@@ -87,32 +99,53 @@ class Git:
             "commit-failed", f"git {arguments[0]} {ending}" + (f":\n{output}" if output else ""), output=output
         )
 
+    def wait_for_command_with(self, argument: str) -> None:
+        """One that an earlier service began. It is left to finish, since a hook may have put the user's work aside."""
+        for process in psutil.process_iter(["cmdline"]):
+            if argument in (process.info["cmdline"] or ()) and not self._in_time(partial(_has_ended, process)):
+                _end(process.pid)
+
     def _wait(self, process: "subprocess.Popen[bytes]") -> bool:
-        deadline = time.monotonic() + TIME_LIMIT_MINUTES * 60
+        def has_ended() -> bool:
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(LOOK_SECONDS)
+            return process.returncode is not None
+
         try:
-            while time.monotonic() < deadline:
-                with suppress(subprocess.TimeoutExpired):
-                    process.wait(0.2)
-                    return True
-                self._check_cancelled()
-            return False
+            return self._in_time(has_ended)
         finally:
             if process.poll() is None:
-                _end(process)
+                _end(process.pid)
+                process.wait()
+
+    def _in_time(self, has_ended: Callable[[], bool]) -> bool:
+        deadline = time.monotonic() + TIME_LIMIT_MINUTES * 60
+        while time.monotonic() < deadline:
+            if has_ended():
+                return True
+            self._check_cancelled()
+        return False
 
     def _rows(self, *arguments: str) -> list[tuple[list[str], str]]:
         lines = (line.partition("\t") for line in os.fsdecode(self.run(*arguments)).split("\0") if line)
         return [(fields.split(), path) for fields, _, path in lines]
 
 
-def _end(process: "subprocess.Popen[bytes]") -> None:
+def _has_ended(process: psutil.Process) -> bool:
+    """An orphan stays a zombie where nothing reaps it, as in a container."""
+    time.sleep(LOOK_SECONDS)
+    with suppress(psutil.Error):
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+def _end(pid: int) -> None:
     """End git and its hooks: gently at first, so that git removes its lock files."""
     with suppress(psutil.Error):
-        git = psutil.Process(process.pid)
+        git = psutil.Process(pid)
         members = [git, *git.children(recursive=True)]
         for end in (psutil.Process.terminate, psutil.Process.kill):
             for member in members:
                 with suppress(psutil.Error):
                     end(member)
             _, members = psutil.wait_procs(members, timeout=2)
-    process.wait()

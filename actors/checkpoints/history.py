@@ -75,8 +75,11 @@ def overall(edits: Sequence[Edit]) -> Edit:
     return replace(edits[-1], old=edits[0].old).hiding(any(edit.ignored for edit in edits))
 
 
-def built_on(blobs: Blobs, edit: Edit, others: Iterable[Edit]) -> Iterator[str]:
-    """The todos whose later edits to the same file overlap this one, or overlap one that does."""
+def built_on(blobs: Blobs, edit: Edit, others: Iterable[Edit], *, or_cancelled: bool = False) -> Iterator[str]:
+    """The todos whose later edits to the same file overlap this one, or overlap one that does.
+
+    With `or_cancelled`, also those that take back or repeat a part of it, in which a merge sees no overlap.
+    """
     later = (other for other in others if other.path == edit.path and other.order > edit.order)
     without, with_ = edit.old, edit.new
     for other in sorted(later, key=lambda other: other.order):
@@ -85,7 +88,9 @@ def built_on(blobs: Blobs, edit: Edit, others: Iterable[Edit]) -> Iterator[str]:
         except Conflict:
             return  # the overlap came from outside any todo
         try:
-            without = merge_entries(blobs, other.old, other.new, without)
+            before, without = without, merge_entries(blobs, other.old, other.new, without)
+            if or_cancelled and merge_entries(blobs, other.new, without, other.old) != before:
+                yield other.todo_id
         except Conflict:
             yield other.todo_id
         with_ = other.new

@@ -4,7 +4,7 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
@@ -13,11 +13,11 @@ import pygit2
 import trio
 
 from dsh_queue.actors.checkpoints import limits
-from dsh_queue.actors.checkpoints.committing import Committed, Committer
+from dsh_queue.actors.checkpoints.committing import Committed, Committer, ToCommit
 from dsh_queue.actors.checkpoints.disk import Checkpoint, Needed
-from dsh_queue.actors.checkpoints.entries import Edit, EditList, Missing
+from dsh_queue.actors.checkpoints.entries import EditList, Missing
 from dsh_queue.actors.checkpoints.files import Files, LocalFiles
-from dsh_queue.actors.checkpoints.git_program import Git
+from dsh_queue.actors.checkpoints.git_program import LOOK_SECONDS, Git
 from dsh_queue.actors.checkpoints.objects import Objects
 from dsh_queue.actors.checkpoints.repository import Repository, working_tree_of
 from dsh_queue.actors.checkpoints.scan import CLOCK_TICK_NS, Listing, NoCheckpoint, Scan
@@ -54,6 +54,8 @@ class LocalDisk:
         self._lock = threading.Lock()
         self._latest: dict[str, tuple[Listing, int]] = {}
         """The latest scan of each directory and its number of files, least recent first."""
+        self._committing: dict[str, threading.Lock] = {}
+        """By working tree: two of its folders have leases of their own, but one HEAD and one index."""
         self._began: list[float] = []
         """When each piece of work that is in a thread now began."""
 
@@ -101,13 +103,18 @@ class LocalDisk:
         found = working_tree_of(directory)
         return Repository(found[0]).commits_since(head, moment) if found else ()
 
-    def commit(self, directory: str, edits: Sequence[Edit], message: str, operation_id: str) -> Committed:
+    def commit(self, directory: str, wanted: ToCommit) -> Committed:
         found = working_tree_of(directory)
         if found is None:
             raise Refusal("no-repository", f"{directory} is not in a git repository")
         top, prefix = found
-        committer = Committer(Git(top, _check_cancelled), top, prefix, self, self.files(directory))
-        return committer.commit(edits, message, operation_id)
+        turn = self._committing.setdefault(top, threading.Lock())
+        while not turn.acquire(timeout=LOOK_SECONDS):
+            _check_cancelled()
+        try:
+            return Committer(Git(top, _check_cancelled), top, prefix, self, self.files(directory)).commit(wanted)
+        finally:
+            turn.release()
 
     def sweep(self, needed: Needed) -> None:
         """Delete what nothing needs, and what a kill left. Past four fifths of the limit, old accepted todos go too."""

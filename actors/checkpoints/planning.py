@@ -4,12 +4,14 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from dsh_queue.actors.checkpoints.committing import ModelsCommit, ToCommit
 from dsh_queue.actors.checkpoints.diffs import with_renames
 from dsh_queue.actors.checkpoints.disk import Disk
 from dsh_queue.actors.checkpoints.entries import Edit, EditList, Missing, parents, shown
 from dsh_queue.actors.checkpoints.history import EditsByPath, History, built_on, overall
 from dsh_queue.actors.checkpoints.undoing import InTheWay, Undoing, listed, work_out
 from dsh_queue.actors.rules.checkpoints import Kept, Plan, Undo
+from dsh_queue.actors.rules.record import Millis
 from dsh_queue.actors.rules.refusal import Refusal
 
 
@@ -64,13 +66,33 @@ def plan_restore(disk: Disk, directory: str, undos: Mapping[str, Sequence[Undo]]
     return _save(disk, undoing, trees, [])
 
 
-def needed_first(disk: Disk, own: EditsByPath, files: Collection[str], others: Iterable[History]) -> list[str]:
-    """Which of `others` a todo built on in these files, so that it cannot be committed before them."""
-    ours = [edit for path, edits in own.items() if shown(path) in files for edit in edits]
-    theirs = [edit for edits, _ in usable_by_todo(disk, others).values() for edit in edits if shown(edit.path) in files]
-    own_ids, everything = {edit.todo_id for edit in ours}, ours + theirs
-    earlier = (edit for edit in theirs if own_ids.intersection(built_on(disk, edit, everything)))
-    return list(dict.fromkeys(edit.todo_id for edit in sorted(earlier, key=lambda edit: edit.order)))
+def beneath(disk: Disk, own: Sequence[Edit], others: Iterable[History]) -> list[Edit]:
+    """The edits of `others` that a todo built on, oldest first. It cannot be committed before them."""
+    by_path: EditsByPath = {}
+    for edit in own:
+        by_path.setdefault(edit.path, []).append(edit)
+    theirs = [edit for edits, _ in usable_by_todo(disk, others).values() for edit in edits if edit.path in by_path]
+    for edit in theirs:
+        by_path[edit.path].append(edit)
+    found = (edit for edit in theirs if own[0].todo_id in built_on(disk, edit, by_path[edit.path], or_cancelled=True))
+    return sorted(found, key=lambda edit: edit.order)
+
+
+def plan_commit(
+    disk: Disk, own: History, others: Iterable[History], operation_id: str, message: str
+) -> tuple[ToCommit, list[Kept]]:
+    """Raises `Missing`."""
+    split = max((index + 1 for index, round_ in enumerate(own.rounds) if round_.commits), default=0)
+    parts = [usable(replace(own, rounds=rounds).edits(disk)) for rounds in (own.rounds[:split], own.rounds[split:])]
+    kept = {each.path: each for _, its_kept in parts for each in its_kept}
+    early, late = ([edit for edit in edits if shown(edit.path) not in kept] for edits, _ in parts)
+    by_the_model = None
+    if split:
+        last, heads = own.rounds[split - 1], [round_.head for round_ in own.rounds[:split]]
+        by_the_model = ModelsCommit(last.commits[-1].hash, early, last.ended_at, heads)
+    names = {shown(edit.path) for edit in early + late}
+    earlier = (other for other in others if names and _may_have_changed(other, names, own.rounds[-1].ended_at))
+    return ToCommit(operation_id, message, late, by_the_model, beneath(disk, early + late, earlier)), [*kept.values()]
 
 
 def usable(by_path: EditsByPath, named: Collection[str] = ()) -> tuple[list[Edit], list[Kept]]:
@@ -93,6 +115,12 @@ def usable_by_todo(disk: Disk, histories: Iterable[History]) -> dict[str, tuple[
         with suppress(Missing):
             found[history.todo_id] = usable(history.edits(disk))
     return found
+
+
+def _may_have_changed(other: History, names: Collection[str], before: Millis) -> bool:
+    """By its lists of files, which are much quicker to read than its checkpoints but lack a rename's old name."""
+    earlier = (round_ for round_ in other.rounds if round_.ended_at < before)
+    return any(round_.diff_cut or any(file.path in names for file in round_.files) for round_ in earlier)
 
 
 def _renamed(disk: Disk, vanished: set[str], ours: Iterable[Edit], theirs: Sequence[Edit]) -> dict[str, str]:

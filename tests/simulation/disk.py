@@ -73,7 +73,8 @@ class SimulatedDisk:
     def place_in_repository(self, directory):
         return ""
 
-    def commit(self, directory, edits, message, operation_id):
+    def commit(self, directory, wanted):
+        edits, message, operation_id = wanted.edits, wanted.message, wanted.operation_id
         if operation_id not in self.commits:
             head = dict(self.heads[directory])
             for edit in edits:

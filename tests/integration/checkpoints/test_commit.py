@@ -53,6 +53,35 @@ async def test_a_todo_that_builds_on_uncommitted_work_is_refused_naming_it(desk,
     assert (await desk.refused("commit", id=await desk.run("echo more >> untracked")))["files"] == ["untracked"]
 
 
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        ("seq 9 > new", "mv new renamed"),
+        ("seq 9 > new", "rm new"),
+        ("sed -i s/1/one/ code", "sed -i 's/one/1/; s/9/nine/' code"),
+        ("echo same >> code", "echo same >> code"),
+        ("mv code renamed", "echo other > code"),
+    ],
+    ids=["renames", "deletes", "takes back", "repeats", "reuses a name"],
+)
+async def test_a_todo_that_cancels_an_uncommitted_one_is_refused_too(desk, autojump_clock, project, earlier, later):
+    """Merged into HEAD alone, most of these find no conflict, and HEAD would end up unlike the directory."""
+    project.init({"code": "".join(f"{number}\n" for number in range(1, 10))})
+    first, second = await desk.run(earlier), await desk.run(later)
+    assert (await desk.refused("commit", id=second))["todos"] == [first]
+    await desk.do("commit", id=first)
+    await desk.do("commit", id=second)
+    assert (len(project.subjects()), project.git("status", "--porcelain")) == (3, "")
+
+
+async def test_an_earlier_todo_that_the_user_committed_is_not_in_the_way(desk, autojump_clock, project):
+    project.init({"a": "0\n"})
+    await desk.run("seq 9 > new")
+    project.shell("git add new; git commit -m Mine")
+    await desk.do("commit", id=await desk.run("mv new renamed"))
+    assert project.git("status", "--porcelain") == ""
+
+
 async def test_a_failing_hook_is_shown_and_nothing_is_accepted(desk, autojump_clock, project, monkeypatch):
     monkeypatch.setenv("DEEPSEEK_API_KEY", "hidden")
     hook(
@@ -144,6 +173,36 @@ async def test_what_the_model_committed_is_listed_and_not_committed_again(desk, 
     assert (project.subjects(), project.lines_of("show")) == (["First", "By the model", "Half", "Task"], ["+three"])
 
 
+async def test_lines_that_changed_again_after_the_models_commit(desk, autojump_clock, project):
+    project.init({"a": "0\n"})
+    commit_all = "git add . && git commit -m 'By the model'"
+    first = await desk.run(f"echo 1 | tee a b gone; {commit_all}")
+    second = await desk.run(f"echo 2 | tee a b c; rm gone; {commit_all}; echo 3 | tee a c")
+    await desk.send_back(second, "echo 4 > b")
+    await desk.do("accept", id=first, commit=True)
+    assert len(project.subjects()) == 3
+    await desk.do("accept", id=second, commit=True)
+    assert project.lines_of("show") == ["-2", "+3", "-2", "+4", "-2", "+3"]
+    assert project.git("status", "--porcelain") == ""
+
+
+async def test_a_commit_of_the_models_that_the_user_took_back_is_made_again(desk, autojump_clock, project):
+    project.init({"a": "0\n"})
+    todo_id = await desk.run("echo 1 > a; git commit -am 'By the model'")
+    project.git("reset", "HEAD^")
+    await desk.do("commit", id=todo_id)
+    assert (project.subjects(), project.git("status", "--porcelain")) == (["First", "Task"], "")
+
+
+@pytest.mark.parametrize(
+    "command", ["git mv a b; echo more >> b", "echo 1 > b; git add --intent-to-add b", "echo 1 | tee a b; git add a b"]
+)
+async def test_what_the_model_staged_is_committed_and_is_then_staged_no_more(desk, autojump_clock, project, command):
+    project.init({"a": "0\n"}).shell("echo mine > staged; git add staged")
+    await desk.do("commit", id=await desk.run(command))
+    assert project.git("status", "--porcelain") == "A  staged\n"
+
+
 async def test_ignored_files_and_nested_repositories_are_left_out_and_named(desk, autojump_clock, project):
     project.init({".gitignore": ".env\n"})
     Project(project / "nested").init()
@@ -176,3 +235,42 @@ async def test_a_kill_between_the_commit_and_the_index_makes_no_second_commit(
     assert await desk.state(todo_id) == ["accepted"]
     assert (await desk.todo(todo_id))["commit"] == project.git("rev-parse", "HEAD").strip()
     assert (project.subjects(), project.git("status", "--porcelain")) == (["First", "Task"], "")
+
+
+@pytest.mark.parametrize("setting", ["true", "input"])
+async def test_with_autocrlf_the_commit_has_lf_and_a_reject_keeps_the_files_bytes(
+    desk, autojump_clock, project, setting
+):
+    project.init().git("config", "core.autocrlf", setting)
+    project.init({"log": "start\r\n"}).shell(r"printf 'mine\r\n' >> log")
+    bad, good = [await desk.run(rf"printf '{line}\r\n' >> log") for line in ("bad", "good")]
+    await desk.do("reject", id=bad)
+    await desk.do("commit", id=good)
+    assert (project.read("log"), project.git("show", "HEAD:log")) == ("start\r\nmine\r\ngood\r\n", "start\ngood\n")
+    assert (project.lines_of("diff"), project.lines_of("diff", "--cached")) == (["+mine"], [])
+
+
+async def test_odd_names_and_links_are_rejected_restored_and_committed(desk, autojump_clock, project):
+    names = [
+        "-rf",
+        "a b",
+        "new\nline",
+        'quo"te',
+        "back\\slash",
+        "*",
+        ":(top)x",
+        "中文/é.txt",
+        "caf\udce9",
+        "tab\t",
+        "#",
+    ]
+    project.init({"first": "0\n"}).write({"mine": "untracked\n"})
+    before = project.state()
+    todo_id = await desk.run({name: f"{number}\n" for number, name in enumerate(names)})
+    await desk.send_back(todo_id, "ln -s /nowhere dangling; ln -s 中文 folder; rm first; ln -s mine first")
+    after = project.state()
+    await desk.do("reject", id=todo_id)
+    assert project.state() == before
+    await desk.do("restore", id=todo_id)
+    await desk.do("commit", id=todo_id)
+    assert (project.state(), project.git("status", "--porcelain")) == (after, "?? mine\n")

@@ -1,11 +1,16 @@
 """On the real DSH: whoever changes a file, and however the round ends, the change is in the diff."""
 
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
 import httpx
 import pytest
 
 from tests.integration.dsh.directives import rounds, shell, subagent, unique, write
 from tests.support import RealDsh, Service, eventually
 from tests.support.project import Project
+from tests.support.waiting import DEADLINE
 
 
 @pytest.fixture(scope="module")
@@ -152,6 +157,66 @@ def test_a_chat_in_its_session_shows_on_a_reviewed_todo(service, dsh, model, pro
     model.release(gate)
     assert service.wait_for(todo_id, "accepted")["chattedAt"]
     assert (project.read("a"), lines(service, todo_id), project.subjects()) == ("chat", {}, ["First"])
+
+
+def hold_commits(project, tmp_path):
+    """Each commit's hook adds a line to the file that this returns, and waits until that file is deleted."""
+    waiting = tmp_path / "waiting"
+    script = f"[ -e {waiting}.once ] && [ ! -e {waiting} ] && exit; echo >> {waiting}; touch {waiting}.once"
+    project.write({".git/hooks/pre-commit": f"#!/bin/sh\n{script}\nwhile [ -e {waiting} ]; do sleep 0.05; done\n"})
+    (project / ".git/hooks/pre-commit").chmod(0o755)
+    return waiting
+
+
+def send_and_lose_the_reply(service, action, **fields):
+    with suppress(httpx.TransportError):
+        service.http.post(f"v1/{action}", json=fields, timeout=0.5)
+
+
+def test_a_commit_whose_git_outlives_a_kill_is_waited_for_and_made_once(service, project, tmp_path):
+    todo_id, waiting = service.create("Slow", project, note=write("a", "1")), hold_commits(project, tmp_path)
+    service.wait_for(todo_id, "review")
+    send_and_lose_the_reply(service, "accept", id=todo_id, commit=True)
+    eventually(waiting.exists)
+    service.kill()
+    service.start()
+    service.wait_for(service.create("Gives the commit time to start again", tmp_path), "review")
+    hooks = waiting.read_text().count("\n")
+    waiting.unlink()
+    todo = service.wait_for(todo_id, lambda todo: not todo["operation"])
+    assert (hooks, todo["status"], todo["commit"]) == (1, "accepted", project.git("rev-parse", "HEAD").strip())
+    assert (project.subjects(), project.git("status", "--porcelain")) == (["First", "Slow"], "")
+    assert not list((project / ".git").glob("dsh-queue*"))
+
+
+def test_two_folders_of_one_repository_commit_one_after_the_other(service, project, tmp_path):
+    ids = [service.create(name, Project(project / name), note=write("a", name)) for name in ("one", "two")]
+    waiting = hold_commits(project, tmp_path)
+    for todo_id in ids:
+        service.wait_for(todo_id, "review")
+        send_and_lose_the_reply(service, "accept", id=todo_id, commit=True)
+        eventually(waiting.exists)
+    waiting.unlink()
+    assert [service.wait_for(each, lambda todo: not todo["operation"])["status"] for each in ids] == ["accepted"] * 2
+    assert (project.subjects(), project.git("status", "--porcelain")) == (["First", "one", "two"], "")
+
+
+def test_a_reject_and_a_restore_that_are_killed_among_their_writes_are_finished(service, project):
+    project.write({f"old/{number}": f"{number}\n" for number in range(600)})
+    before = project.state()
+    todo_id = service.create("Wide", project, note=shell("sed -i s/^/new/ old/*; echo entry >> log"))
+    service.wait_for(todo_id, "review")
+    after = project.state()
+    for action, wanted in (("reject", before), ("restore", after)):
+        with ThreadPoolExecutor() as pool:
+            pool.submit(send_and_lose_the_reply, service, action, id=todo_id)
+            deadline = time.monotonic() + DEADLINE
+            while (project / "log").read_bytes() != wanted["log"][0]:  # `eventually` would sleep past the writes
+                assert time.monotonic() < deadline
+            service.kill()
+        service.start()
+        todo = service.wait_for(todo_id, lambda todo: not todo["operation"])
+        assert (todo["undone"], project.state()) == (action == "reject", wanted)
 
 
 def test_of_forty_todos_one_is_rejected_and_the_rest_leave_as_one_commit_each(service, project):
