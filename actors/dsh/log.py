@@ -15,6 +15,8 @@ from dsh_queue.actors.rules.run.transcript import Transcript, TurnEnd
 
 ACTIVITY_CHARACTERS = 160
 SANDBOX_UNAVAILABLE = "SANDBOX_UNAVAILABLE"
+NO_SANDBOX_BACKEND = "no sandbox backend is usable"
+"""DSH gives the code when a sandbox fails to start, but only these words when it finds none."""
 
 
 def inserted(event: Event) -> list[wire.Message]:
@@ -134,6 +136,8 @@ class Reading:
     def _take_tool_result(self, result: object) -> None:
         match result:
             case {"error": {"code": code}} if code == SANDBOX_UNAVAILABLE:
+                self._note(shell_refused=True)
+            case {"message": {"isError": True, "content": [{"text": str(text)}]}} if NO_SANDBOX_BACKEND in text:
                 self._note(shell_refused=True)
         if unknown := self.unreported_children - self.background_children:
             said = str(result)
