@@ -12,6 +12,7 @@ from dsh_queue.actors.attachments import Attachments
 from dsh_queue.actors.dsh.client import Dsh
 from dsh_queue.actors.dsh.transport import Refused, Unreachable
 from dsh_queue.actors.host.context import ServiceContext
+from dsh_queue.actors.lookups import Lookups
 from dsh_queue.actors.operations import Operations
 from dsh_queue.actors.queue import Queue
 from dsh_queue.actors.receipts import Receipts
@@ -22,7 +23,6 @@ from dsh_queue.actors.rules.record import Json, to_dict
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.replies import OperationReply
 from dsh_queue.actors.rules.scheduling import roster
-from dsh_queue.actors.run.model_choice import refuse_unusable_model
 from dsh_queue.actors.runtime.actor import Actor, Crashed
 from dsh_queue.actors.runtime.mailbox import Ask, Mailbox, ask
 from dsh_queue.actors.store import Committed, Store
@@ -47,6 +47,7 @@ class Board(Actor[Submit | Committed]):
         store: Store,
         dsh: Dsh,
         attachments: Attachments,
+        lookups: Lookups,
         to_occupancy: Mailbox[occupancy.Message],
         operations: Operations,
         context: ServiceContext,
@@ -56,7 +57,7 @@ class Board(Actor[Submit | Committed]):
         self.queues: dict[str, Queue] = {}
         self._store, self._ledger, self._dsh, self._occupancy = store, store.ledger, dsh, to_occupancy
         self._operations, self._context, self._make_queue = operations, context, make_queue
-        self._attachments = attachments
+        self._attachments, self._lookups = attachments, lookups
         self._to_wake = {*self._ledger.indexes, *self._ledger.runs}
         self._receipts = Receipts(store, context.now)
         self._room = trio.Semaphore(COMMANDS_AT_ONCE)
@@ -119,9 +120,9 @@ class Board(Actor[Submit | Committed]):
         return to_dict(await self._route(command))
 
     async def _route(self, command: c.Command) -> c.Done:
-        await refuse_unusable_model(command, self._dsh.models)
+        await self._lookups.refuse_unknown_options(command)
         async with self._attachments.named_by(command) as uploads:
-            return await self._pass_on(command, replace(await self._context_for(command), attachments=uploads))
+            return await self._pass_on(command, replace(await self._lookups.context_for(command), attachments=uploads))
 
     async def _pass_on(self, command: c.Command, context: ServiceContext) -> c.Done:
         key = ""
@@ -138,12 +139,6 @@ class Board(Actor[Submit | Committed]):
             return await self._operations.outcome(done) if isinstance(done, OperationReply) else done
         is_bulky = isinstance(command, c.CreateMany | c.Adopt | c.Release | c.ClearAccepted)  # any number of todos
         return await self._store.decide(lambda ledger: decide(ledger, context, command), is_bulky=is_bulky)
-
-    async def _context_for(self, command: c.Command) -> ServiceContext:
-        """Look up beforehand what the command refers to, since a rule cannot wait for anything."""
-        session_ids = frozenset(todo.session_id for todo in command.new_todos if todo.session_id)
-        sessions = await ask(self._occupancy, occupancy.FindSessions(session_ids)) if session_ids else {}
-        return replace(self._context, sessions=sessions)
 
     async def _answer(self, key: str, command: c.Answer) -> c.Done:
         need = await ask(self._queue(key).mailbox, queue.FindNeed(command))

@@ -11,8 +11,9 @@ from dsh_queue.actors import feed, occupancy
 from dsh_queue.actors.dsh.client import Dsh
 from dsh_queue.actors.dsh.stream import KeyChanged
 from dsh_queue.actors.dsh.transport import Refused, Unreachable
+from dsh_queue.actors.rules.handlers.offered import flag_unknown
 from dsh_queue.actors.rules.live import DshStatus
-from dsh_queue.actors.rules.model.change import Change
+from dsh_queue.actors.rules.model.change import Change, Decision
 from dsh_queue.actors.rules.record import Millis
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.run import errors
@@ -90,6 +91,7 @@ class Link(Actor[AddressGiven]):
             self._partial_tries_left = PARTIAL_CONNECTIONS
             await self._occupancy.send(baseline)
             await self._check_key(changed=False)
+            await self._check_options()
             log.info("connected to DSH at %s", self._status.url)
             self._backoff.reset()
             while True:
@@ -106,6 +108,14 @@ class Link(Actor[AddressGiven]):
         if hold and (changed or (has_key and hold.code == errors.NO_KEY)):
             with suppress(Refusal):  # the hold's own timer will retry
                 await self._store.write(lambda ledger: Change(board=provider.retry_now(ledger.board, self._now())))
+
+    async def _check_options(self) -> None:
+        """Of the todos that were added while DSH was not there to ask."""
+        with suppress(Refused, Refusal):
+            offered = await self._dsh.offered()
+            await self._store.decide(
+                lambda ledger: Decision(flag_unknown(ledger, offered, self._now()), None), is_bulky=True
+            )
 
     async def _lost(self, cause: BaseException) -> None:
         expected = isinstance(cause, Unreachable | Refused)

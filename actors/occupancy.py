@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from dsh_queue.actors.chats import ChatsChanged
 from dsh_queue.actors.dsh.stream import Baseline
+from dsh_queue.actors.host.directories import FindDirectory
 from dsh_queue.actors.host.machine import Machine
 from dsh_queue.actors.rules.live import Need
 from dsh_queue.actors.rules.model.ledger import Ledger
@@ -112,12 +113,18 @@ class ClaimClient:
     """A queue's side of its claim: what it has asked occupancy for, and the latest answer."""
 
     def __init__(
-        self, key: str, occupancy: Mailbox[Message], listener: Signals[ClaimUpdated], new_ticket: Callable[[], str]
+        self,
+        key: str,
+        occupancy: Mailbox[Message],
+        listener: Signals[ClaimUpdated],
+        new_ticket: Callable[[], str],
+        find_directory: FindDirectory,
     ) -> None:
         self.claim: Claim | None = None
         self.status: ClaimStatus | None = None
         self._key, self._occupancy, self._listener, self._new_ticket = key, occupancy, listener, new_ticket
-        self._ticket = ""
+        self._find_directory = find_directory
+        self._ticket = self._directory = self._lease_name = ""
 
     def start_over(self) -> None:
         """The next claim goes to the back of the line, and late updates about this one are ignored."""
@@ -130,9 +137,11 @@ class ClaimClient:
     async def want(
         self, directory: str, session_id: str = "", *, probe: bool = False, is_operation: bool = False
     ) -> None:
-        if not (self._ticket and self.claim and self.claim.directory == directory):
+        if not (self._ticket and self._directory == directory):
+            # Looked up now, since a link may have taken the directory's place after its todo was added.
+            self._directory, self._lease_name = directory, (await self._find_directory(directory)).lease_name
             self._ticket, self.status = self._new_ticket(), None
-        await self._send(Claim(self._ticket, directory, session_id, probe, is_operation))
+        await self._send(Claim(self._ticket, self._lease_name, session_id, probe, is_operation))
 
     async def withdraw(self) -> None:
         self.start_over()

@@ -10,9 +10,10 @@ from dataclasses import dataclass, replace
 
 from dsh_queue.actors import occupancy
 from dsh_queue.actors.checkpoints.editor import Editor
+from dsh_queue.actors.host.machine import Machine
 from dsh_queue.actors.occupancy import ClaimClient, ClaimUpdated
 from dsh_queue.actors.rules import commands as c
-from dsh_queue.actors.rules import work
+from dsh_queue.actors.rules import rechecking, work
 from dsh_queue.actors.rules.checkpoints import Operation, OperationKind, Plan
 from dsh_queue.actors.rules.handlers.dispatch import decide
 from dsh_queue.actors.rules.handlers.operation_commands import require_possible
@@ -42,19 +43,25 @@ class OperationSaved:
 
 class Operations(Actor[OperationSaved]):
     def __init__(
-        self, store: Store, to_occupancy: Mailbox[occupancy.Message], editor: Editor, context: RuleContext
+        self,
+        store: Store,
+        to_occupancy: Mailbox[occupancy.Message],
+        editor: Editor,
+        machine: Machine,
+        context: RuleContext,
     ) -> None:
         super().__init__("operations")
         self._store, self._ledger, self._occupancy = store, store.ledger, to_occupancy
-        self._editor, self._context = editor, context
+        self._editor, self._machine, self._context = editor, machine, context
         self._kinds: dict[OperationKind, Callable[[Todo, Operation], Awaitable[Success]]] = {
             "reject": self._undo,
             "set-aside": self._undo,
             "restore": self._restore,
             "commit": self._commit,
+            "recheck": self._recheck,
         }
         self._is_busy: dict[str, bool] = {}
-        """For each directory that has a task, whether that task is waiting for somebody else to leave."""
+        """For each directory that has a task, whether that task is waiting for somebody to leave, or for a check."""
         self._callers: dict[str, tuple[OperationReply, Reply[OperationReply]]] = {}
         """By operation: the answer if it has to wait, and where the answer goes."""
 
@@ -90,19 +97,26 @@ class Operations(Actor[OperationSaved]):
 
     async def _work_in(self, directory: str) -> None:
         updates = Mailbox[ClaimUpdated](1)
-        claim = ClaimClient(f"operations {self._context.new_id()}", self._occupancy, updates, self._context.new_id)
+        new_id = self._context.new_id
+        claim = ClaimClient(f"operations {new_id()}", self._occupancy, updates, new_id, self._machine.find_directory)
         await claim.want(directory, is_operation=True)
         while not isinstance(claim.status, Granted):
             await updates.wait()
             claim.update(updates.take())
-            self._is_busy[directory] = not isinstance(claim.status, Granted)
-            for operation_id, (saved, _) in list(self._callers.items()):
-                if self._is_busy[directory] and saved.todo.workspace == directory:
-                    self._callers.pop(operation_id)[1].give(saved)
+            if not isinstance(claim.status, Granted):
+                self._note_busy(directory)
         while waiting := self._ledger.operations.get(directory):
+            self._is_busy[directory] = False
             await self._carry_out(min((self._ledger.todos[todo_id] for todo_id in waiting), key=_turn))
         del self._is_busy[directory]
         await claim.withdraw()
+
+    def _note_busy(self, directory: str, *, but_for: str = "") -> None:
+        """Tell those who wait for an operation there that it is deferred."""
+        self._is_busy[directory] = True
+        for operation_id, (saved, _) in list(self._callers.items()):
+            if saved.todo.workspace == directory and operation_id != but_for:
+                self._callers.pop(operation_id)[1].give(saved)
 
     async def _carry_out(self, todo: Todo) -> None:
         operation = todo.saved_operation
@@ -143,6 +157,17 @@ class Operations(Actor[OperationSaved]):
             return [advance(done, "accept anyway", now) if operation.accept else done]
 
         return Success(committed, kept=made.kept)
+
+    async def _recheck(self, todo: Todo, operation: Operation) -> Success:
+        rounds = await self._store.read(lambda database: database.rounds(todo.id))
+        round_ = rechecking.round_to_check(rounds, todo, self._ledger.queue(todo.queue_key))
+        self._note_busy(todo.workspace, but_for=operation.id)
+        result = await self._machine.run_check(round_)
+        checked = rechecking.with_result(round_, result)
+        await self._store.write(lambda ledger: Change(amended=checked))
+        if not result.passed:
+            raise Refusal("check-failed", checked.error, output=result.output)
+        return Success(lambda ledger, now: [rechecking.passed(ledger.todos[todo.id], checked, now)])
 
     async def _write_files(self, todo: Todo, operation: Operation) -> tuple[Plan, tuple[FileDiff, ...]]:
         plan = operation.plan or await self._editor.plan(todo, operation)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from dsh_queue.actors import feed, occupancy
+from dsh_queue.actors.host.directories import FindDirectory
 from dsh_queue.actors.occupancy import ClaimClient, ClaimUpdated
 from dsh_queue.actors.rules import commands as c
 from dsh_queue.actors.rules.handlers.answers import need_answered_by
@@ -67,6 +68,7 @@ class Queue(Actor[Message]):
         to_feed: Mailbox[feed.Message],
         to_webhook: Mailbox[Committed | NeedsYou],
         context: RuleContext,
+        find_directory: FindDirectory,
         make_run: Callable[[Round, Signals[RunChanged], bool], Run],
     ) -> None:
         super().__init__(f"queue {key}")
@@ -74,7 +76,7 @@ class Queue(Actor[Message]):
         self.live = Live()
         self._store, self._ledger, self._feed, self._webhook = store, store.ledger, to_feed, to_webhook
         self._context, self._make_run = context, make_run
-        self._claim = ClaimClient(key, to_occupancy, self.mailbox, context.new_id)
+        self._claim = ClaimClient(key, to_occupancy, self.mailbox, context.new_id, find_directory)
         self._run: Run | None = None
         self._edits: list[Write[c.Done]] = []
         self._announced: set[str] = set()

@@ -31,6 +31,7 @@ from dsh_queue.actors.host.attachment_files import AttachmentFiles
 from dsh_queue.actors.host.context import ServiceContext
 from dsh_queue.actors.host.machine import LocalMachine, Machine
 from dsh_queue.actors.link import AddressGiven, Link
+from dsh_queue.actors.lookups import Lookups
 from dsh_queue.actors.occupancy import FindSessions, Occupancy
 from dsh_queue.actors.operations import Operations, OperationSaved
 from dsh_queue.actors.queue import Queue
@@ -38,6 +39,7 @@ from dsh_queue.actors.rules.commands import Command
 from dsh_queue.actors.rules.handlers import schedule_commands
 from dsh_queue.actors.rules.live import Choices
 from dsh_queue.actors.rules.model.change import Change
+from dsh_queue.actors.rules.model.context import Directory
 from dsh_queue.actors.rules.record import Json, Millis
 from dsh_queue.actors.rules.rounds import Diff, Overlap, Round, overlaps
 from dsh_queue.actors.rules.schedules.commands import ScheduleView
@@ -80,14 +82,16 @@ class System:
         *,
         demo: bool = False,
     ) -> None:
-        self._machine, self._dsh = machine, Dsh(transport, machine.real_path)
+        self._machine, self._dsh = machine, Dsh(transport, machine.find_directory)
         self.store = Store(database, contents, machine, self._announce_commit)
         self.ledger = self.store.ledger
         self._context = ServiceContext.of(machine, self.ledger)
         self._disk, self._recorder, self.changes = disk, Recorder(disk, self.store), Reader(disk, self.store)
         self.chats = Chats(self.store, machine.now)
         self.occupancy = Occupancy(self.ledger, machine, self.chats.mailbox)
-        self.operations = Operations(self.store, self.occupancy.mailbox, Editor(disk, self.store), self._context)
+        self.operations = Operations(
+            self.store, self.occupancy.mailbox, Editor(disk, self.store), machine, self._context
+        )
         self.feed = Feed(self.ledger, machine, self._dsh, demo=demo)
         self.webhook = Webhook(self.ledger, machine)
         self.schedules = Schedules(self.store, self._context)
@@ -98,6 +102,7 @@ class System:
             self.store,
             self._dsh,
             self.attachments,
+            Lookups(self._dsh, machine, self.occupancy.mailbox, self._context),
             self.occupancy.mailbox,
             self.operations,
             self._context,
@@ -112,7 +117,14 @@ class System:
             Run, key, self.store, self._dsh, self._machine, self.attachments, self._recorder, self.occupancy.mailbox
         )
         return Queue(
-            key, self.store, self.occupancy.mailbox, self.feed.mailbox, self.webhook.mailbox, self._context, make_run
+            key,
+            self.store,
+            self.occupancy.mailbox,
+            self.feed.mailbox,
+            self.webhook.mailbox,
+            self._context,
+            self._machine.find_directory,
+            make_run,
         )
 
     async def run(self) -> None:
@@ -192,7 +204,7 @@ class System:
         session = (await ask(self.occupancy.mailbox, FindSessions(frozenset([session_id])))).get(session_id)
         choices = Choices(
             session_directory=session.directory if session else "",
-            default_directory=self.real_path(""),
+            default_directory=(await self.find_directory("")).path,
             directories=tuple(sorted({*map(directory_of, self.ledger.indexes), *self._dsh.directories} - {""})),
         )
         with suppress(Unreachable, Refused), trio.move_on_after(3):
@@ -223,7 +235,11 @@ class System:
         return self.ledger.board
 
     def real_path(self, typed: str) -> str:
+        """Blocks while the path's drive does not answer. On the event loop, use `find_directory`."""
         return self._machine.real_path(typed)
+
+    async def find_directory(self, typed: str) -> Directory:
+        return await self._machine.find_directory(typed)
 
     def diagnose(self) -> Diagnosis:
         actors = [

@@ -1,6 +1,6 @@
 """What the scheduler can ask of DSH. Every method may raise `Unreachable` or `Refused`."""
 
-from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
@@ -13,7 +13,9 @@ from dsh_queue.actors.dsh.models import Models
 from dsh_queue.actors.dsh.stream import Stream
 from dsh_queue.actors.dsh.transport import Refused, Transport, Unreachable
 from dsh_queue.actors.dsh.wire import parse
+from dsh_queue.actors.host.directories import FindDirectory
 from dsh_queue.actors.rules.commands import Answer
+from dsh_queue.actors.rules.handlers.offered import Offered
 from dsh_queue.actors.rules.live import Choice, Need
 from dsh_queue.actors.rules.record import Json
 from dsh_queue.actors.rules.rounds import Prompt
@@ -24,17 +26,17 @@ PROVIDER_OF_THAT_KEY = "deepseek-official"
 
 
 class Dsh:
-    def __init__(self, transport: Transport, real_path: Callable[[str], str]) -> None:
+    def __init__(self, transport: Transport, find_directory: FindDirectory) -> None:
         self.transport = transport
         self.history = History(transport, self._job_ids)
         self.models = Models(transport)
-        self._real_path = real_path
+        self._find_directory = find_directory
         self._stream: Stream | None = None
 
     @asynccontextmanager
     async def connect(self) -> AsyncIterator[Stream]:
         async with self.transport.connect() as socket:
-            self._stream = Stream(self.transport, socket, self._real_path)
+            self._stream = Stream(self.transport, socket, self._find_directory)
             try:
                 yield self._stream
             finally:
@@ -60,7 +62,8 @@ class Dsh:
         state = await self.history.projections(session_id)
         if state is None or session_id in self._connected().archived:
             return False
-        return self._real_path(state.values.working_directory or directory) == directory
+        works_in = await self._find_directory(state.values.working_directory or directory)
+        return works_in.path == (await self._find_directory(directory)).path
 
     async def set_permission(self, session_id: str, preset: str) -> None:
         args = {"agentId": session_id, "line": f"/permission {preset}", "submittedAttachments": []}
@@ -168,6 +171,10 @@ class Dsh:
 
     async def agent_presets(self) -> tuple[Choice, ...]:
         return await self._choices("agentPresets/list")
+
+    async def offered(self) -> Offered:
+        lists = {"permission": await self.permissions(), "agent_preset": await self.agent_presets()}
+        return {name: [choice.id for choice in choices] for name, choices in lists.items() if choices}
 
     async def _choices(self, endpoint: str) -> tuple[Choice, ...]:
         found = parse(wire.Presets, await self.transport.call(endpoint, {}))

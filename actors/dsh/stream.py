@@ -12,6 +12,7 @@ import trio
 from dsh_queue.actors.dsh import wire
 from dsh_queue.actors.dsh.transport import Refused, Socket, Transport, Unreachable
 from dsh_queue.actors.dsh.wire import parse
+from dsh_queue.actors.host.directories import FindDirectory
 from dsh_queue.actors.rules.live import Need, Option, Question
 from dsh_queue.actors.rules.record import Json
 from dsh_queue.actors.rules.scheduling import roster
@@ -37,8 +38,8 @@ class KeyChanged:
 
 
 class Stream:
-    def __init__(self, transport: Transport, socket: Socket, real_path: Callable[[str], str]) -> None:
-        self._transport, self._socket, self._real_path = transport, socket, real_path
+    def __init__(self, transport: Transport, socket: Socket, find_directory: FindDirectory) -> None:
+        self._transport, self._socket, self._find_directory = transport, socket, find_directory
         self.client_id = ""
         self.is_partial = False
         """DSH refused a stream that we can manage without."""
@@ -54,7 +55,7 @@ class Stream:
         await self._open("control", "session/control")
         await self._open("events", "$events")
         while not self.client_id:
-            heard.append(self._translate(await self._socket.receive()))
+            heard.append(await self._translate(await self._socket.receive()))
         listing = parse(wire.SessionList, await self._transport.call("session/list", {"_request": {}}))
         await self._require_projections()
         sessions = [await self._with_goal(summary) for summary in listing.items]
@@ -67,11 +68,11 @@ class Stream:
         frame: Json = {}
         while frame.get("streamId") != "workspaces":
             frame = await self._socket.receive()
-            heard.append(self._translate(frame))
+            heard.append(await self._translate(frame))
         return Baseline(tuple(sessions), tuple(event for event in heard if isinstance(event, SessionEvent)))
 
     async def next_event(self) -> SessionEvent | KeyChanged:
-        while (event := self._translate(await self._socket.receive())) is None:
+        while (event := await self._translate(await self._socket.receive())) is None:
             pass
         return event
 
@@ -114,7 +115,7 @@ class Stream:
 
     async def _with_goal(self, summary: wire.Summary) -> Session:
         """A summary says whether a goal is active, but not whether it is armed."""
-        session = self._session(summary)
+        session = await self._session(summary)
         holder = summary.projections.values.goal if summary.projections else None
         if not (summary.agent_available and holder and holder.goal and holder.goal.phase == "active"):
             return session
@@ -124,22 +125,25 @@ class Stream:
             return session
         return replace(session, goal_armed=goal.activation == "armed")
 
-    def _session(self, summary: wire.Summary) -> Session:
+    async def _session(self, summary: wire.Summary) -> Session:
         values = summary.projections.values if summary.projections else wire.Values()
         directory = values.working_directory or summary.cwd
         return Session(
             id=summary.session_id,
-            directory=self._real_path(directory) if directory else "",
+            directory=await self._lease_name(directory) if directory else "",
             parent_id=(summary.parent_session_id or "") if summary.origin == "subagent" else "",
             agent_preset=values.agent_preset or "",
             running=summary.running,
         )
 
-    def _translate(self, frame: Json) -> SessionEvent | KeyChanged | None:
+    async def _lease_name(self, directory: str) -> str:
+        return (await self._find_directory(directory)).lease_name
+
+    async def _translate(self, frame: Json) -> SessionEvent | KeyChanged | None:
         try:
             match frame:
                 case {"type": "item", "streamId": "events", "value": item}:
-                    return self._from_events(item)
+                    return await self._from_events(item)
                 case {"streamId": "events"}:
                     raise Unreachable("DSH ended its event stream.")
                 case {"type": "item", "streamId": stream_id, "value": item} if stream_id in self._first_items:
@@ -149,7 +153,7 @@ class Stream:
                 case {"type": "error", "streamId": "control" | "workspaces"}:
                     self.is_partial = True
                 case {"streamId": "control", "value": {"key": "workingDirectory", "value": str(directory)} as item}:
-                    return roster.Moved(item["sessionId"], self._real_path(wire.well_formed(directory)))
+                    return roster.Moved(item["sessionId"], await self._lease_name(wire.well_formed(directory)))
                 case {"type": "item", "streamId": "workspaces", "value": item}:
                     self._note_workspaces(parse(wire.WorkspaceNews, item.get("value", item)))
                 case {"type": "item", "streamId": stream_id, "value": item} if stream_id in self._followers:
@@ -159,14 +163,14 @@ class Stream:
             log.warning("ignored a frame: %s", error)
         return None
 
-    def _from_events(self, item: Any) -> SessionEvent | KeyChanged | None:
+    async def _from_events(self, item: Any) -> SessionEvent | KeyChanged | None:
         match item:
             case {"type": "ready", "clientId": str(client_id)}:
                 self.client_id = client_id
             case {"event": "api-session/status", "args": [str(session_id), bool(running)]}:
                 return roster.Running(session_id, running)
             case {"event": "api-session/added", "args": [summary]}:
-                return roster.Listed(self._session(parse(wire.Summary, summary)))
+                return roster.Listed(await self._session(parse(wire.Summary, summary)))
             case {"event": "api-session/removed", "args": [str(session_id)]}:
                 return roster.Removed(session_id)
             case {"event": "goal/activation-changed", "args": [change]}:

@@ -6,6 +6,7 @@ from itertools import count
 
 from dsh_queue.actors.host.machine import Machine
 from dsh_queue.actors.rules.attachment import Attachment
+from dsh_queue.actors.rules.model.context import Directory
 from dsh_queue.actors.rules.model.ledger import Ledger
 from dsh_queue.actors.rules.record import Millis
 from dsh_queue.actors.rules.scheduling.roster import Session
@@ -16,17 +17,20 @@ class ServiceContext:
     now: Callable[[], Millis]
     new_id: Callable[[], str]
     next_position: Callable[[], float]
-    real_path: Callable[[str], str]
-    is_directory: Callable[[str], bool]
+    directories: Mapping[str, Directory] = field(default_factory=dict)
+    """Those that the command being decided names, by what it calls them."""
     sessions: Mapping[str, Session] = field(default_factory=dict)
-    """The DSH sessions that the command being decided refers to."""
+    """The DSH sessions that it refers to."""
     attachments: Mapping[str, Attachment] = field(default_factory=dict)
     """The uploads that it names."""
 
     @classmethod
     def of(cls, machine: Machine, ledger: Ledger) -> "ServiceContext":
         positions = count(float(int(max((todo.position for todo in ledger.todos.values()), default=0)) + 1))
-        return cls(machine.now, machine.new_id, positions.__next__, machine.real_path, machine.is_directory)
+        return cls(machine.now, machine.new_id, positions.__next__)
+
+    def directory(self, typed: str) -> Directory:
+        return self.directories[typed]
 
     def session(self, session_id: str) -> Session | None:
         return self.sessions.get(session_id)

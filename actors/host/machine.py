@@ -12,7 +12,9 @@ from socksio import SOCKSError
 
 from dsh_queue.actors.host import platform
 from dsh_queue.actors.host.check import run_check
+from dsh_queue.actors.host.directories import DirectoryFinder
 from dsh_queue.actors.host.proxies import UnusableProxy, client_for
+from dsh_queue.actors.rules.model.context import Directory
 from dsh_queue.actors.rules.record import Millis
 from dsh_queue.actors.rules.rounds import CheckResult, Round
 
@@ -26,9 +28,10 @@ class Machine(Protocol):
 
     def new_id(self) -> str: ...
 
-    def real_path(self, typed: str) -> str: ...
+    def real_path(self, typed: str) -> str:
+        """Blocks, for as long as a network drive is down. Actors use `find_directory`."""
 
-    def is_directory(self, path: str) -> bool: ...
+    async def find_directory(self, typed: str) -> Directory: ...
 
     async def in_thread(self, work: Callable[[], T]) -> T:
         """Run blocking work to its end, even if cancelled."""
@@ -42,6 +45,7 @@ class Machine(Protocol):
 class LocalMachine:
     def __init__(self, default_directory: str) -> None:
         self._default_directory = default_directory
+        self._directories = DirectoryFinder(self.real_path)
 
     def now(self) -> Millis:
         return time.time_ns() // 1_000_000
@@ -52,8 +56,8 @@ class LocalMachine:
     def real_path(self, typed: str) -> str:
         return platform.real_path(os.path.join(self._default_directory, os.path.expanduser(typed)))
 
-    def is_directory(self, path: str) -> bool:
-        return os.path.isdir(path)
+    async def find_directory(self, typed: str) -> Directory:
+        return await self._directories.find(typed)
 
     async def in_thread(self, work: Callable[[], T]) -> T:
         return await trio.to_thread.run_sync(work)

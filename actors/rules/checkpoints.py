@@ -22,7 +22,7 @@ WHY_PARTIAL: dict[Partial, str] = {
     "not-taken": "it ran elsewhere, or before dsh-queue took checkpoints",
 }
 
-OperationKind = Literal["reject", "restore", "commit", "set-aside"]
+OperationKind = Literal["reject", "restore", "commit", "set-aside", "recheck"]
 KeptReason = Literal["ignored", "too-large", "unreadable", "nested-repository"]
 
 

@@ -179,6 +179,10 @@ class Restore(UndoCommand):
     """Put back what a reject or a set-aside took out. `withLater` also restores the todos undone with this one."""
 
 
+class Recheck(TodoCommand):
+    """Run a `check-failed` todo's check again, without prompting the model. If it passes, the todo goes to review."""
+
+
 class SendBack(Verdict):
     """Return a todo that is in review, or has failed, to its session with feedback."""
 

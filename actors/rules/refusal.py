@@ -22,6 +22,7 @@ Code = Literal[
     "no-checkpoint",
     "no-repository",
     "commit-failed",
+    "check-failed",
     "write-failed",
     "reused-request-id",
     "storage",
@@ -39,7 +40,7 @@ class Refusal(Exception):
     def __init__(
         self, code: Code, message: str, *, files: Sequence[str] = (), todos: Sequence[str] = (), output: str = ""
     ) -> None:
-        """`files` and `todos` are what is in the way of a `conflict`. `output` is git's, when a commit fails."""
+        """`files` and `todos` are what is in the way of a `conflict`. `output` is a failed commit's or check's."""
         super().__init__(message)
         self.code: Code = code
         self.message = message

@@ -117,7 +117,8 @@ class Actions:
                 if withdraw_prompt:
                     await self._dsh.withdraw(round_.session_id, round_.prompts[-1])
                 changes = transcript.changes if round_.partial else ()  # DSH's diff only stands in for checkpoints
-                return e.Collected(await self._dsh.history.diff(round_.session_id, changes))
+                diff = await self._dsh.history.diff(round_.session_id, changes)
+                return e.Collected(diff, await self._directory_problem(round_))
         raise NotImplementedError(action)
 
     async def _prepare_and_take_checkpoint(self, prepare: e.Prepare) -> e.Event:
@@ -139,8 +140,8 @@ class Actions:
 
     async def _prepare(self, round_: Round) -> e.Event:
         dsh, connection = self._dsh, (await self._until_directory_is_free()).connection
-        if not self._host.is_directory(round_.workspace):  # DSH would create it without a word
-            return e.CannotStart("no-directory", f"The directory {round_.workspace} no longer exists.")
+        if problem := await self._directory_problem(round_):  # DSH would create a missing one without a word
+            return e.CannotStart("no-directory", problem)
         if len(round_.prompts) == 1:
             if round_.new_session:
                 await dsh.open_session(round_.session_id, round_.workspace, round_.agent_preset)
@@ -152,6 +153,10 @@ class Actions:
             if round_.permission:
                 await dsh.set_permission(round_.session_id, round_.permission)
         return e.Prepared(round_, connection)
+
+    async def _directory_problem(self, round_: Round) -> str:
+        problem = (await self._host.find_directory(round_.workspace)).problem
+        return problem and f"The directory {round_.workspace} {problem}."
 
     async def _can_continue(self, round_: Round) -> bool:
         """Someone who changes the default model during a hold expects the held todo to use the new one."""

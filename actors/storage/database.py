@@ -117,7 +117,7 @@ class Database:
                 write("REPLACE INTO schedules VALUES (?, ?)", (key, to_json(schedule)))
             else:
                 write("DELETE FROM schedules WHERE id = ?", (key,))
-        if done := change.finished:
+        for done in filter(None, (change.finished, change.amended)):
             row = (done.todo_id, done.number, done.workspace, done.ended_at, to_json(done))
             write("REPLACE INTO rounds VALUES (?, ?, ?, ?, ?)", row)
         if part := change.diff:

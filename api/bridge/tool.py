@@ -5,12 +5,11 @@ safe when the question was skipped, or the service restarted while the box was o
 """
 
 import hashlib
-import os
 from pathlib import Path
 
-import trio
-
 from dsh_queue.actors.rules.commands import CreateMany, MarkDone, NewTodo, SetNote, validate
+from dsh_queue.actors.rules.handlers.creation import usable
+from dsh_queue.actors.rules.model.context import Directory
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.system import System
 from dsh_queue.api.bridge import approval, listing
@@ -46,7 +45,7 @@ async def answer(system: System, call: Call) -> str:
 async def _list(system: System, call: Call, arguments: Arguments) -> str:
     if arguments.id:
         return listing.todo_text(await system.todo(arguments.id))
-    directory = _directory(system, call, arguments.workspace)
+    directory = (await _directory(system, call, arguments.workspace)).path
     snapshot = await system.snapshot()
     listed = [snapshot.view(todo) for todo in listing.worth_listing(snapshot.todos, directory)]
     return listing.board_text(listed, snapshot.stats, directory)
@@ -92,9 +91,7 @@ async def _done(system: System, call: Call, arguments: Arguments) -> str:
 async def _plan(system: System, call: Call, arguments: Arguments) -> tuple[NewTodo, ...]:
     todos = []
     for step in arguments.steps:
-        directory = _directory(system, call, step.workspace or arguments.workspace)
-        if not await trio.to_thread.run_sync(os.path.isdir, directory):
-            raise Refusal("no-directory", f"there is no directory {one_line(directory)}")
+        directory = usable(await _directory(system, call, step.workspace or arguments.workspace))
         fields = {
             "title": step.title,
             "note": step.note,
@@ -107,9 +104,9 @@ async def _plan(system: System, call: Call, arguments: Arguments) -> tuple[NewTo
     return tuple(todos)
 
 
-def _directory(system: System, call: Call, typed: str) -> str:
+async def _directory(system: System, call: Call, typed: str) -> Directory:
     """A relative path starts at the session's directory, as it does in the model's other tools."""
-    return system.real_path(typed if typed.startswith("~") else str(Path(call.directory, typed)))
+    return await system.find_directory(typed if typed.startswith("~") else str(Path(call.directory, typed)))
 
 
 def _why_unasked(call: Call) -> str:

@@ -23,6 +23,7 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "steer": ("steer:steer", "Send a message into a running todo's turn."),
     "answer": ("review:answer", "Answer a run's approval or question."),
     "retry": ("review:retry", "Queue todos again, in their old places."),
+    "recheck": ("changes:recheck", "Run a failed check again, without prompting the model."),
     "finish": ("review:finish", "Stop waiting for a run's background jobs."),
     "stop": ("review:stop", "Stop running todos."),
     "edit": ("add:edit", "Change a todo that is not running."),

@@ -26,6 +26,7 @@ STATUS: dict[Code, int] = {
     "no-checkpoint": 409,
     "no-repository": 409,
     "commit-failed": 409,
+    "check-failed": 409,
     "write-failed": 409,
     "reused-request-id": 409,
     "too-large": 413,

@@ -183,7 +183,7 @@ def _digest(data: bytes, options: ImportOptions) -> str:
 
 def locator(system: System, base: str) -> Callable[[str], str]:
     """Gives the real path of a directory as a file writes it. Relative paths, and "", start at `base`."""
-    start = system.real_path(base or ".")
+    start = os.path.expanduser(base)
     return cache(lambda written: system.real_path(os.path.join(start, os.path.expanduser(written))))
 
 

@@ -6,6 +6,7 @@ from itertools import count
 
 import trio
 
+from dsh_queue.actors.rules.model.context import Directory
 from dsh_queue.actors.rules.rounds import CheckResult
 from dsh_queue.actors.storage import schema
 from dsh_queue.actors.storage.database import Database
@@ -39,8 +40,10 @@ class SimulatedMachine:
     def real_path(self, typed):
         return typed.rstrip("/") or "/a"
 
-    def is_directory(self, path):
-        return path in self.directories
+    async def find_directory(self, typed):
+        await trio.lowlevel.checkpoint()
+        path = self.real_path(typed)
+        return Directory(path, path, "" if path in self.directories else "does not exist")
 
     async def in_thread(self, work):
         """Unlike the real thing it can be cancelled on either side of the work, as SIGKILL would."""

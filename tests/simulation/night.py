@@ -10,6 +10,7 @@ from unittest.mock import patch
 
 import trio
 
+from dsh_queue.actors.dsh.transport import Refused
 from tests.integration.dsh.directives import goal, shell, subagent, tool, write
 from tests.simulation.referee import Referee
 from tests.simulation.stage import DIRECTORIES, open_stage, run_seeded
@@ -27,6 +28,11 @@ NOTES = {
     goal("@sleep 1", rounds=2): 2,
     shell("rm -r build", sandbox_permissions="danger-full-access"): 1,
     shell("serve", run_in_background=True): 0.5,
+    shell("sleep 4", run_in_background=True): 0.7,
+    tool("schedule_create", title="Later", prompt="@sleep 1", after_seconds=900): 0.4,
+    "@fault cut 1": 0.5,
+    "@fault reasoning 1": 0.3,
+    "@fail 403": 0.3,
     tool("ask_user_question", questions=[{"id": "q", "question": "Which?"}]): 1,
     "@fail 400": 0.5,
     "@fail 500": 0.3,
@@ -44,6 +50,8 @@ QUEUE_SETTINGS = (
     {"timeLimitMinutes": 0.05},
     {"pauseOnFailure": True},
     {"check": "flaky"},
+    {"jobWaitMinutes": 0.05},
+    {"unattendedMinutes": 0.02},
     {"window": {"start": "20:01", "end": "23:00", "timeZone": "UTC"}},
 )
 
@@ -80,6 +88,7 @@ class Night:
             self.act_on_a_todo: 8,
             self.stop_a_run: 1.5,
             self.answer: 2,
+            self.recheck: 1.5,
             self.configure_or_pause: 2,
             self.steer: 3,
             self.chat: 3,
@@ -88,6 +97,7 @@ class Night:
             self.kill_dsh: 1.5,
             self.drop_sockets: 1,
             self.crash_a_queue: 1,
+            self.garble_a_reply: 1,
             self.fill_disk: 1,
             self.provider_outage: 1,
             self.lose_a_directory: 0.3,
@@ -134,6 +144,8 @@ class Night:
                 ("sendBack", {"suggestion": "Again @sleep 1"}),
                 ("sendBack", {"suggestion": "Once more"}),
                 ("run", {}),
+                ("run", {"fresh": True}),
+                ("finish", {}),
                 ("remove", {}),
                 ("move", {"direction": choose(("up", "down"))}),
                 ("patch", {"workspace": choose(DIRECTORIES)}),
@@ -161,6 +173,11 @@ class Night:
                 self.referee.seen[need.kind] += 1
                 answers = [{"id": question.id, "custom": "This"} for question in need.questions]
                 await self.stage.send("answer", id=live.run_id, needId=need.need_id, decision="allow", answers=answers)
+
+    async def recheck(self):
+        todos = self.stage.ledger.todos.values() if self.stage.system else ()
+        if failed := [todo.id for todo in todos if todo.error_code == "check-failed"]:
+            await self.insist("recheck", id=self.random.choice(failed))
 
     async def steer(self):
         if self.stage.system and (runs := list(self.stage.ledger.runs.values())):
@@ -236,6 +253,24 @@ class Night:
         if not any(agent.at_work_since for agent in self.dsh.agents.values()):
             self.machine.slept_ms += 600_000
 
+    async def garble_a_reply(self):
+        """DSH serves one of a run's requests, and then answers with an HTTP 500."""
+        network = self.stage.network
+        if "call" in vars(network):
+            return
+
+        async def garbled(endpoint, args):
+            call = type(network).call
+            if not trio.lowlevel.current_task().name.startswith("run "):
+                return await call(network, endpoint, args)
+            del network.call
+            await call(network, endpoint, args)
+            self.referee.note(f"the reply to {endpoint} is garbled")
+            self.referee.seen["garbled reply"] += 1
+            raise Refused("unreadable", "DSH's answer is not JSON (HTTP 500)")
+
+        network.call = garbled
+
     async def crash_a_queue(self):
         def crash_once(endpoint):
             if trio.lowlevel.current_task().name.startswith("run "):
@@ -268,6 +303,9 @@ class Night:
         with trio.move_on_after(DRAIN_SECONDS):
             while ledger.counts["pending"] or ledger.runs:
                 await self.answer()
+                await self.recheck()
+                if ledger.board.hold:  # if every todo that is left draws a 403, only a new one can clear the key
+                    await send("create", title="A probe", workspace="/a", queue="global")
                 for key in [key for key, queue in ledger.queues.items() if queue.pause_reason]:
                     await send("resume", queueKey=key)
                 for todo in list(ledger.todos.values()):

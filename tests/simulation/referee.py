@@ -69,6 +69,8 @@ class Referee:
             self.seen[todo.error_code or todo.status] += 1
             if todo.status == "running":
                 self._started(before, todo)
+            elif todo.status == "review" and old and old.saved_operation:
+                self.seen[f"review after {old.saved_operation.kind}"] += 1
             elif todo.status == "review":
                 self._reached_review(todo, change.finished)
             elif todo.status == "failed":

@@ -29,6 +29,7 @@ MUST_HAPPEN = {
         "prompt check",
         "prompt steering",
     ),
+    *("jobs ended", "nobody answered", "prompt continue", "garbled reply", "review after recheck"),
     *("reused request id", "slow retirement", "rollback"),
 }
 

@@ -25,6 +25,7 @@ ACTIONS: dict[str, Action] = {
     "reject": Action(command=c.Reject, reply=OperationReply),
     "restore": Action(command=c.Restore, reply=OperationReply),
     "commit": Action(command=c.Commit, reply=OperationReply),
+    "recheck": Action(command=c.Recheck, reply=OperationReply),
     "sendBack": Action(command=c.SendBack, reply=c.TodoReply),
     "run": Action(command=c.Requeue, reply=c.TodoReply),
     "move": Action(command=c.Move, reply=c.TodoReply),

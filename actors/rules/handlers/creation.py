@@ -9,7 +9,7 @@ from dsh_queue.actors.rules import commands as c
 from dsh_queue.actors.rules.handlers.attaching import uploaded, within_limits
 from dsh_queue.actors.rules.model import limits
 from dsh_queue.actors.rules.model.change import Change, Decision
-from dsh_queue.actors.rules.model.context import RuleContext
+from dsh_queue.actors.rules.model.context import Directory, RuleContext
 from dsh_queue.actors.rules.model.ledger import Ledger
 from dsh_queue.actors.rules.options import with_options
 from dsh_queue.actors.rules.refusal import Refusal
@@ -40,7 +40,7 @@ def new_todos(
             title=new.title,
             note=new.note,
             queue=new.queue,
-            workspace=directory(new.workspace or (source.directory if source else "")),
+            workspace=directory(typed_directory(context, new)),
             position=context.next_position(),
             created_at=now,
             updated_at=now,
@@ -68,6 +68,12 @@ def new_todos(
     if any(new.after_new for new in inputs):
         refuse_cycles(ledger, {todo.id: todo.after for todo in added})
     return added
+
+
+def typed_directory(context: RuleContext, new: c.NewTodo) -> str:
+    """A todo that names no directory takes that of the session it came from."""
+    source = context.session(new.session_id)
+    return new.workspace or (source.directory if source else "")
 
 
 def imported_before(todos: Iterable[Todo]) -> dict[tuple[str, str], str]:
@@ -124,14 +130,20 @@ def outcome_unknown(todo: Todo) -> Todo:
 
 
 def existing_directory(context: RuleContext, typed: str) -> str:
-    path = context.real_path(typed)
-    if not context.is_directory(path):
-        raise Refusal("no-directory", f"there is no directory {path!r}")
+    path = usable(context.directory(typed))
     try:
         path.encode()
     except UnicodeEncodeError:  # a symlink can lead to any bytes, but only text can be stored and sent to DSH
         raise Refusal("bad-text", f"the real name of the directory {path!r} is not UTF-8") from None
     return path
+
+
+def usable(directory: Directory) -> str:
+    if directory.problem == "does not exist":
+        raise Refusal("no-directory", f"there is no directory {directory.path!r}")
+    if directory.problem:
+        raise Refusal("no-directory", f"the directory {directory.path!r} {directory.problem}")
+    return directory.path
 
 
 def known_ids(ledger: Ledger, ids: Iterable[str]) -> tuple[str, ...]:

@@ -29,6 +29,7 @@ RULES: dict[type[c.Command], Callable[[Ledger, RuleContext, Any], Decision[c.Don
     c.Reject: operation_commands.reject,
     c.Restore: operation_commands.restore,
     c.Commit: operation_commands.commit,
+    c.Recheck: operation_commands.recheck,
     c.SendBack: todo_commands.send_back,
     c.Requeue: todo_commands.requeue,
     c.Stop: todo_commands.stop,

@@ -28,6 +28,10 @@ def commit(ledger: Ledger, context: RuleContext, command: c.Commit) -> Decision[
     return request(ledger.find(command.id), context, command, "commit", message=command.message)
 
 
+def recheck(ledger: Ledger, context: RuleContext, command: c.Recheck) -> Decision[c.Done]:
+    return request(ledger.find(command.id), context, command, "recheck")
+
+
 def accept(ledger: Ledger, context: RuleContext, command: c.Accept) -> Decision[c.Done]:
     todo = ledger.find(command.id)
     accepted = advance(todo, "accept anyway" if command.anyway else "accept", context.now())
@@ -64,7 +68,9 @@ def require_possible(todo: Todo, operation: Operation) -> None:
         raise Refusal("wrong-state", "none of this todo's changes have been undone")
     if kind == "restore" and (unknown := [path for path in paths if path not in todo.undone_paths]):
         raise Refusal("invalid", f"paths: {unknown[0]} was not rejected on its own")
-    if kind == "commit" and todo.undone:
+    if kind == "recheck" and todo.error_code != "check-failed":
+        raise Refusal("wrong-state", "only a todo that failed its check can be checked again")
+    if kind in ("commit", "recheck") and todo.undone:
         raise Refusal("wrong-state", "this todo's changes have been undone; restore them first")
 
 

@@ -45,6 +45,8 @@ class Change:
     schedules: Mapping[str, Schedule | None] = field(default_factory=dict)
     """By id. None deletes one."""
     finished: Round | None = None
+    amended: Round | None = None
+    """A round that finished earlier, and whose check has been run again."""
     diff: DiffPart | None = None
     receipt: Receipt | None = None
     changes_dependencies: bool = False
@@ -55,7 +57,7 @@ class Change:
         return {
             *(("todo", todo.id) for todo in self.todos),
             *(("todo", todo_id) for todo_id in self.removed),
-            *([("todo", self.finished.todo_id)] if self.finished else []),
+            *(("todo", round_.todo_id) for round_ in (self.finished, self.amended) if round_),
             *([("todo", self.diff.todo_id)] if self.diff else []),
             *(("queue", key) for key in self.queues),
             *(("run", key) for key in self.runs),

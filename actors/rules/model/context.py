@@ -1,10 +1,21 @@
 """The few facts about the outside world that rules need, handed in so that the rules stay pure."""
 
+from dataclasses import dataclass
 from typing import Protocol
 
 from dsh_queue.actors.rules.attachment import Attachment
 from dsh_queue.actors.rules.record import Millis
 from dsh_queue.actors.rules.scheduling.roster import Session
+
+
+@dataclass(frozen=True, slots=True)
+class Directory:
+    path: str
+    """With `~`, `..` and symlinks resolved."""
+    lease_name: str
+    """The path under which the service first met it. That differs once it has been moved and a link left behind."""
+    problem: str = ""
+    """Why nothing can work there, as the end of a sentence that begins with the path."""
 
 
 class RuleContext(Protocol):
@@ -15,10 +26,8 @@ class RuleContext(Protocol):
     def next_position(self) -> float:
         """A place in board order behind every todo there is."""
 
-    def real_path(self, typed: str) -> str:
-        """With `~`, `..` and symlinks resolved. Empty text gives the default directory."""
-
-    def is_directory(self, path: str) -> bool: ...
+    def directory(self, typed: str) -> Directory:
+        """Only for a path that the command names. Empty text gives the default directory."""
 
     def session(self, session_id: str) -> Session | None: ...
 

@@ -19,6 +19,7 @@ Event = Literal[
     "send back",
     "re-queue",
     "relocate",
+    "recheck",
     "reject",
     "cannot restore",
 ]
@@ -34,6 +35,7 @@ TRANSITIONS: dict[Event, dict[Status, Status]] = {
     "send back": {"review": "pending", "failed": "pending"},
     "re-queue": {"pending": "pending", "review": "pending", "accepted": "pending", "failed": "pending"},
     "relocate": {"pending": "pending", "review": "pending", "accepted": "accepted", "failed": "pending"},
+    "recheck": {"failed": "review"},
     "reject": {"pending": "failed", "review": "failed", "accepted": "failed", "failed": "failed"},
     "cannot restore": {"pending": "failed"},
 }

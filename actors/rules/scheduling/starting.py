@@ -103,9 +103,6 @@ def start(ledger: Ledger, context: RuleContext, key: str, directory: str, probe:
         title=prompts.session_title(todo),
         new_session=not same_session,
         prompts=(prompts.opening(todo, context.new_id(), same_session=same_session),),
-        check_limit_ms=_minutes(defaults.check_limit_minutes or DEFAULT_CHECK_MINUTES),
-        check_env=defaults.check_env,
-        caller_env=caller_env_for_check(todo, ledger.queue(key)),
         time_limit_ms=_minutes(defaults.time_limit_minutes),
         feedback_count=len(todo.feedback),
         probe=probe,
@@ -125,7 +122,17 @@ def start(ledger: Ledger, context: RuleContext, key: str, directory: str, probe:
         session_has_model=has_model,
         feedback_answered=todo.feedback_answered if same_session else None,
     )
-    return Change(todos=(running,), runs={key: with_options(round_, options)})
+    return Change(todos=(running,), runs={key: with_check(with_options(round_, options), todo, ledger.queue(key))})
+
+
+def with_check(round_: Round, todo: Todo, queue: QueueState) -> Round:
+    return replace(
+        round_,
+        check=resolve(todo, queue.settings).check,
+        check_limit_ms=_minutes(queue.settings.check_limit_minutes or DEFAULT_CHECK_MINUTES),
+        check_env=queue.settings.check_env,
+        caller_env=caller_env_for_check(todo, queue),
+    )
 
 
 def caller_env_for_check(todo: Todo, queue: QueueState) -> CallerEnv | None:

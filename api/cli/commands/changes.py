@@ -1,4 +1,4 @@
-"""Commands about a todo's changes: diff, reject, restore, commit and accept."""
+"""Commands about a todo's changes: diff, reject, restore, commit, accept and recheck."""
 
 from __future__ import annotations
 
@@ -106,6 +106,11 @@ def accept(
         raise BadParameter("--message is for the commit, so it cannot go with --no-commit")
     commit = True if message else commit
     _for_each(Client(home), "accept", ids, as_json, anyway=anyway, commit=commit, message=message, round=number)
+
+
+def recheck(todo_id: o.TodoId, as_json: o.AsJson = False, home: o.Home = None) -> None:
+    client = Client(home)
+    _report(client, client.post("recheck", id=client.find(todo_id).id), "The check passes. In review:", as_json)
 
 
 def _for_each(client: Client, action: str, prefixes: Sequence[str], as_json: bool, **fields: object) -> None:

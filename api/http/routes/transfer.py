@@ -95,7 +95,9 @@ async def _read_upload(options: ImportOptions) -> bytes:
 async def export_board() -> Response:
     """The board as the original plugin's board.json."""
     system = context.system()
-    pieces = write_board(tuple((await system.snapshot()).todos), default_directory=system.real_path("."))
+    pieces = write_board(
+        tuple((await system.snapshot()).todos), default_directory=(await system.find_directory("")).path
+    )
 
     return streamed_reply(pieces)
 

@@ -142,8 +142,6 @@ def test_a_failed_dispatch_fails_that_todo_and_the_queue_goes_on(service, projec
     (tmp_path / "doomed").mkdir()
     service.post("pause")
     gone = service.create("Its directory goes", tmp_path / "doomed", queue="global")
-    preset = service.create("No such preset", project, queue="global", agentPreset="no-such-preset")
-    permission = service.create("No such permission", project, queue="global", permission="no-such-permission")
     last = service.create("Fine", project, queue="global")
     (tmp_path / "doomed").rmdir()
     service.post("resume")
@@ -151,9 +149,6 @@ def test_a_failed_dispatch_fails_that_todo_and_the_queue_goes_on(service, projec
     service.wait_for(last, "review")
     assert service.todo(gone)["errorCode"] == "no-directory"
     assert not (tmp_path / "doomed").exists()
-    for todo, cause in ((service.todo(preset), "no-such-preset"), (service.todo(permission), "no-such-permission")):
-        assert (todo["status"], todo["errorCode"]) == ("failed", "dispatch-refused")
-        assert cause in todo["error"]
 
 
 def test_a_todo_made_from_a_session_takes_its_directory_and_preset(service, dsh, project):

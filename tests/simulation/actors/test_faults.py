@@ -43,7 +43,7 @@ async def test_the_hold_lifts_as_soon_as_the_probe_is_answered(desk, autojump_cl
 async def test_a_todo_that_always_meets_a_server_fault_fails_and_the_next_one_probes(desk, autojump_clock):
     cursed, fine = await desk.add("Cursed", note="@fail 500"), await desk.add()
     assert await desk.state(cursed, fine, after=1000) == ["server-fault", "review"]
-    assert desk.times_read("Cursed") == 5
+    assert desk.times_read("Cursed") == 3
 
 
 async def test_the_third_interruption_fails_the_todo(desk, autojump_clock):
@@ -232,7 +232,7 @@ async def test_a_goal_that_dsh_died_under_is_reported_as_unmet(desk, autojump_cl
     todo_id = await desk.add(note=goal("@sleep 600", 3))
     await trio.sleep(3)
     await desk.restart_dsh()
-    assert await desk.state(todo_id, after=10) == ["review"]
+    assert await desk.state(todo_id, after=10) == ["unfinished"]
     assert "cut short" in (await desk.stage.system.rounds(todo_id))[0].goal_blocked
 
 

@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 
 from dsh_queue.actors.rules.handlers.actions import parse_command
 from dsh_queue.actors.rules.handlers.dispatch import decide
+from dsh_queue.actors.rules.model.context import Directory
 from dsh_queue.actors.rules.model.ledger import Ledger, Touched
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.run import outcomes
@@ -41,11 +42,9 @@ class FakeContext:
     def next_position(self):
         return float(next(self._positions))
 
-    def real_path(self, typed):
-        return self.links.get(typed) or posixpath.normpath(typed)
-
-    def is_directory(self, path):
-        return path in self.directories
+    def directory(self, typed):
+        path = self.links.get(typed) or posixpath.normpath(typed)
+        return Directory(path, path, "" if path in self.directories else "does not exist")
 
     def session(self, session_id):
         return self.sessions.get(session_id)

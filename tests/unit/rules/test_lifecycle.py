@@ -22,6 +22,7 @@ EVENTS = {
     "send back": (NO,        NO,        "pending",  NO,         "pending"),
     "re-queue":  ("pending", NO,        "pending",  "pending",  "pending"),
     "relocate":  ("pending", NO,        "pending",  "accepted", "pending"),
+    "recheck":   (NO,        NO,        NO,         NO,         "review"),
     "reject":    ("failed",  NO,        "failed",   "failed",   "failed"),
     "cannot restore": ("failed", NO,    NO,         NO,         NO),
 }

@@ -1,0 +1,105 @@
+"""Faults that meet a run and that the real DSH cannot be made to produce."""
+
+import pytest
+import trio
+
+from dsh_queue.actors.dsh.transport import Refused
+from dsh_queue.actors.rules.refusal import Refusal
+from dsh_queue.actors.rules.run import outcomes
+from tests.integration.dsh.directives import shell
+
+HTTP_500 = Refused("unreadable", "DSH's answer is not JSON (HTTP 500)")
+
+
+def fail_calls(desk, endpoint, times, *, after_serving=False):
+    """Returns the list of calls made to `endpoint`."""
+    call, made = desk.stage.network.call, []
+
+    async def failing(name, args):
+        made.extend([args] if name == endpoint else [])
+        if name != endpoint or len(made) > times:
+            return await call(name, args)
+        if after_serving:
+            await call(name, args)
+        raise HTTP_500
+
+    desk.stage.network.call = failing
+    return made
+
+
+@pytest.mark.parametrize(("was_taken", "sends"), [(True, 1), (False, 2)])
+async def test_after_an_http_500_the_log_says_whether_the_prompt_was_taken(desk, autojump_clock, was_taken, sends):
+    sent = fail_calls(desk, "session/prompt", 1, after_serving=was_taken)
+    assert await desk.state(await desk.add("Only once", note="@sleep 20"), after=40) == ["review"]
+    assert (len(sent), desk.times_read("Only once")) == (sends, 1)
+
+
+async def test_a_prompt_that_always_draws_an_http_500_fails_in_the_end(desk, autojump_clock):
+    sent = fail_calls(desk, "session/prompt", 99)
+    todo_id = await desk.add()
+    assert await desk.state(todo_id, after=60) == ["dispatch-refused"]
+    assert len(sent) == 3 and "HTTP 500" in (await desk.todo(todo_id))["error"]
+
+
+@pytest.mark.parametrize(("times", "state"), [(5, "review"), (99, "outcome-unknown")])
+async def test_a_failed_read_of_the_log_is_tried_again(desk, autojump_clock, times, state):
+    todo_id = await desk.add(note="@sleep 5")
+    await trio.sleep(2)
+    fail_calls(desk, "session/page", times)
+    await desk.restart_service(after=10)
+    assert await desk.state(todo_id, after=90) == [state]
+
+
+async def test_a_dsh_that_is_too_old_is_not_used_and_says_so(desk, autojump_clock):
+    def as_old_dsh(endpoint):
+        if endpoint == "session/projections":
+            raise Refused("not-loaded", "this DSH does not offer session/projections")
+
+    desk.stage.network.tamper = as_old_dsh
+    await desk.restart_dsh()
+    assert await desk.state(await desk.add(), after=10) == ["offline"]
+    assert "upgrade DSH" in (await desk.stage.system.snapshot()).dsh.error
+
+
+async def test_a_run_that_crashes_every_time_fails_with_the_error_and_frees_its_directory(desk, autojump_clock):
+    def crash(endpoint):
+        if endpoint == "session/rename":
+            raise RuntimeError("a planted fault")
+
+    desk.stage.network.tamper = crash
+    todo_id = await desk.add()
+    assert await desk.state(todo_id, after=10) == ["internal"]
+    assert "a planted fault" in (await desk.todo(todo_id))["error"]
+    desk.stage.network.tamper = lambda endpoint: None
+    assert await desk.state(await desk.add(queue="global")) == ["review"]
+
+
+async def test_only_a_full_disk_is_waited_out(desk, autojump_clock, monkeypatch):
+    save_round = outcomes.save_round
+
+    def refuse_results(ledger, key, save, now):
+        if save.round.outcome == "completed":
+            raise Refusal("wrong-state", "a planted fault")
+        return save_round(ledger, key, save, now)
+
+    monkeypatch.setattr(outcomes, "save_round", refuse_results)
+    assert await desk.state(await desk.add(), after=10) == ["internal"]
+
+
+async def test_a_session_is_not_left_archived_by_a_kill_while_its_jobs_are_ended(desk, autojump_clock):
+    call = desk.stage.network.call
+
+    async def kill_before_unarchiving(endpoint, args):
+        if endpoint == "workspace/unarchiveSession":
+            desk.stage.kill_service()
+            await trio.sleep_forever()
+        return await call(endpoint, args)
+
+    desk.stage.network.call = kill_before_unarchiving
+    todo_id = await desk.add(note=shell("serve", run_in_background=True))
+    await trio.sleep(700)
+    assert desk.dsh.archived and not desk.stage.system
+    desk.stage.network.call = call
+    desk.stage.start_service()
+    assert await desk.state(todo_id, after=10) == ["review"]
+    assert not desk.dsh.archived and len(desk.read) == 1
