@@ -29,7 +29,7 @@ _ORIGINAL_FIELDS = (
     *("createdAt", "updatedAt", "startedAt", "messageSentAt", "reviewAt", "acceptedAt"),
     *("sessionId", "sourceSessionId", "attempts", "error", "feedback", "notBefore"),
 )
-_ADDED_FIELDS = ("errorCode", "parked", "after", *USER_ONLY_FIELDS)
+_ADDED_FIELDS = ("errorCode", "parked", "after", "model", "effort", *USER_ONLY_FIELDS)
 _ROWS_A_PIECE = 50
 # Ids appear in URLs and on command lines.
 _USABLE_ID = re.compile(rf"\w[\w.:-]{{0,{limits.NAME - 1}}}")
@@ -101,8 +101,8 @@ def _exported(todo: Todo) -> Json:
     stored["feedback"] = [{"text": each.text, "at": each.at} for each in todo.feedback]
     if todo.error_code == "imported":  # an error with no code is read as this, so such a row leaves as it came
         stored["errorCode"] = ""
-    # No import restores these, and without them the todo would run unchecked, or with more rights than it was given.
-    if todo.status == "pending" and any(stored[name] for name in USER_ONLY_FIELDS):
+    # No import restores these, and without them the todo would run unchecked, with more rights, or without its files.
+    if todo.status == "pending" and (todo.all_attachments or any(stored[name] for name in USER_ONLY_FIELDS)):
         stored["parked"] = True
     return {name: stored[name] for name in _ORIGINAL_FIELDS} | {
         name: stored[name] for name in _ADDED_FIELDS if stored[name]

@@ -54,7 +54,7 @@ class _Feedback(_Fields):
 
 
 class _QueueRow(_Row):
-    """The dsh-todo-queue plugin's row, and the three fields that `export` adds."""
+    """The dsh-todo-queue plugin's row, and the fields that `export` adds."""
 
     queue: QueueKind = "workspace"
     workspace: f.PathText = ""
@@ -71,6 +71,8 @@ class _QueueRow(_Row):
     error_code: f.Name = ""
     parked: bool = False
     after: f.Ids = ()
+    model: f.Name = ""
+    effort: f.Name = ""
 
 
 class _RunIn(_Fields):
@@ -142,6 +144,8 @@ class RowReader:
             not_before=row.not_before,
             parked=row.parked,
             after=row.after,
+            model=row.model,
+            effort=row.effort,
         )
         if row.status == "running":
             self.remarks.append("was running, so it arrives failed: outcome unknown")

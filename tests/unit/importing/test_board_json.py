@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from dsh_queue.actors.rules.attachment import Attachment
 from dsh_queue.actors.rules.record import to_json
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.api.importing.board_json import NewerVersion, read_board, write_board
@@ -28,6 +29,16 @@ def test_every_field_of_the_original_format_comes_back_out():
     rows = [full_row(number) for number in range(120)] + [row("broke", status="failed", error="超时")]
     expected = {"version": 1, "seq": 121, "todos": rows, "workspace": "/default"}
     assert exported(read(*rows).todos) == json.dumps(expected, indent=2, ensure_ascii=False) + "\n"
+
+
+def test_a_model_comes_back_from_an_export_and_a_todo_whose_attachments_cannot_is_parked():
+    chosen, attached = read(row("a", model="deepseek-v4-pro", effort="max"), row("b")).todos
+    attached = replace(attached, attachments=(Attachment(id="1", name="shot.png", bytes=1),))
+    again = read_text(exported((chosen, attached))).todos
+    assert [(todo.model, todo.effort, todo.parked) for todo in again] == [
+        ("deepseek-v4-pro", "max", False),
+        ("", "", True),
+    ]
 
 
 def test_an_empty_board_can_be_exported_and_read():
