@@ -1,10 +1,13 @@
 import { useState } from "preact/hooks";
+import { AttachButton } from "../attachments/picking";
+import { attach, whyNotAttach } from "../attachments/uploads";
 import { GLOBAL } from "../state/board";
 import { directory, showForm } from "../state/navigation";
 import { Button, IconButton } from "../ui/Button";
 import { Problem } from "../ui/Form";
 import { TextInput } from "../ui/fields";
 import { Icon } from "../ui/Icon";
+import { toast } from "../ui/Toast";
 import { t } from "../words";
 import { lastSegments } from "../words/format";
 import { DirectoryButton } from "./DirectoryButton";
@@ -80,6 +83,14 @@ export function Composer({ queueKey }: { queueKey: string }) {
     showForm({ kind: "new", queueKey });
   }
 
+  /** The box sends only what it shows, so a todo with a file goes on in the form. */
+  function openFormWith(files: File[]) {
+    const problem = whyNotAttach(formDraft(queueKey), files);
+    if (problem) return toast(problem, "error");
+    openFullForm();
+    attach(formDraft(queueKey), files);
+  }
+
   return (
     <form class="composer" onSubmit={onSubmit}>
       <div class="composer-box">
@@ -102,6 +113,7 @@ export function Composer({ queueKey }: { queueKey: string }) {
         {!title.trim() && (
           <IconButton icon="list" label={t().pasteList} onPress={() => showForm({ kind: "paste", queueKey })} />
         )}
+        <AttachButton onFiles={openFormWith} />
         <IconButton icon="expand" label={t().moreOptions} onPress={openFullForm} />
         {title.trim() && <Button look="primary">{t().add}</Button>}
       </div>

@@ -6,6 +6,7 @@ import { type Bound, Field, Select, TextInput, Tick } from "../ui/fields";
 import type { Hours } from "../wire/types";
 import { t } from "../words";
 import { HoursField } from "./HoursField";
+import { ModelCaution } from "./ModelCaution";
 import { choicesFor, inLanguage, type OptionEntry, optionValue } from "./options";
 
 /** The service refuses a larger number. */
@@ -92,9 +93,9 @@ function TextField({ option, unset: _, value, ...bound }: Props<string>) {
   );
 }
 
-function ChoiceField({ option, unset: _, value: chosen, ...bound }: Props<string>) {
+function ChoiceField({ option, unset: _, value: chosen, name, onChange, fields }: Props<string> & { fields: object }) {
   const value = chosen ?? "";
-  const offered = choicesFor(option);
+  const offered = choicesFor(option, fields);
   const labels = new Map([["", t().byDefault], ...offered.map(({ id, label }) => [id, label || id] as const)]);
   const isUnknown = !labels.has(value);
   // DSH may be offline, or may have dropped this choice. Saving the form must not change it unasked.
@@ -102,9 +103,10 @@ function ChoiceField({ option, unset: _, value: chosen, ...bound }: Props<string
   return (
     <div class="field">
       <Field {...wordsOf(option)}>
-        <Select {...bound} value={value} options={[...labels]} />
+        <Select name={name} onChange={onChange} value={value} options={[...labels]} />
       </Field>
       {isUnknown && offered.length > 0 && <Caution>{t().notOffered(value)}</Caution>}
+      {option.choices === "models" && <ModelCaution />}
     </div>
   );
 }
@@ -149,7 +151,7 @@ export function OptionFields<Fields extends object>({ options, draft, blank, bel
         const props = { ...draft.bind(option.name as keyof Fields & string), option, unset };
         return (
           <div key={option.name} class={NARROW.includes(option.kind) ? "stack narrow" : "stack"}>
-            <Control {...props} />
+            <Control {...props} {...(option.kind === "choice" && { fields: draft.value })} />
             {below?.(option)}
           </div>
         );

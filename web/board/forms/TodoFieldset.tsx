@@ -1,4 +1,5 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Attaching } from "../attachments/Attaching";
 import { act } from "../state/actions";
 import { GLOBAL, queueKeyOf } from "../state/board";
 import type { Draft } from "../state/stored";
@@ -79,6 +80,7 @@ export function TodoFieldset({ draft, ownId }: { draft: Draft<TodoFields>; ownId
       <Field label={t().note}>
         <TextArea {...draft.bind("note")} class="tall" placeholder={t().noteHint} />
       </Field>
+      <Attaching draft={draft} after={<span class="hint">{t().attachments.hint}</span>} />
       <div class="field-row">
         <Field label={t().queue}>
           <Select {...draft.bind("queue")} options={queues} />

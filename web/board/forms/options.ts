@@ -42,8 +42,10 @@ export const optionValue = (record: object | undefined, name: string): unknown =
 
 export const isSet = (value: unknown) => (Array.isArray(value) ? value.length > 0 : Boolean(value));
 
-/** Empty while DSH is not there to ask. */
-export function choicesFor({ choices: source = [] }: OptionEntry): Pick<Choice, "id" | "label">[] {
-  if (Array.isArray(source)) return source.map((id) => ({ id, label: id }));
-  return (optionValue(choices.value, source) as Choice[] | undefined) ?? [];
+/** Empty while DSH is not there to ask. Once `fields` name a model, only that model's efforts are offered. */
+export function choicesFor({ choices: source = [] }: OptionEntry, fields?: object): Pick<Choice, "id" | "label">[] {
+  const model = source === "efforts" && choices.value.models.find(({ id }) => id === optionValue(fields, "model"));
+  const named = model ? model.efforts : source;
+  if (typeof named !== "string") return named.map((id) => ({ id, label: id }));
+  return (optionValue(choices.value, named) as Choice[] | undefined) ?? [];
 }

@@ -48,7 +48,7 @@ export const pasteDraft = (queueKey: string) =>
   new Draft(`paste:${queueKey}`, { text: "", format: "", workspace: directoryFor(queueKey) }, ["workspace"]);
 
 export const isWritten = (fields: TodoFields) =>
-  Boolean(fields.title.trim() || fields.note.trim() || hasOptions(fields));
+  Boolean(fields.title.trim() || fields.note.trim() || fields.attachments?.length || hasOptions(fields));
 
 export const hasDraft = (queueKey: string) =>
   Boolean(titleDraft(queueKey).value.title.trim() || pasteDraft(queueKey).value.text.trim()) ||

@@ -7,6 +7,8 @@ import { Output } from "../ui/Output";
 import { Failure } from "../wire/http";
 import type { Round } from "../wire/types";
 import { t } from "../words";
+import { ChangedSoFar } from "./ChangedSoFar";
+import { Steered } from "./Steered";
 import { type Entry, type Source, useLog } from "./useLog";
 import "./log.css";
 
@@ -99,11 +101,11 @@ function rowsOf(entries: Entry[], source: Source) {
     ));
 }
 
-function Entries({ source, onDrawn }: { source: Source; onDrawn?: () => void }) {
+function Entries({ source, onDrawn }: { source: Source; onDrawn?: (entries: Entry[]) => void }) {
   const { shown, error, showEarlier, showLatest } = useLog(source);
   // So that each few words of the draft do not draw every entry again.
   const rows = useMemo(() => rowsOf(shown?.entries ?? [], source), [shown?.entries]);
-  useLayoutEffect(() => onDrawn?.(), [shown]);
+  useLayoutEffect(() => onDrawn?.(shown?.entries ?? []), [shown]);
   const isGone = error instanceof Failure && error.code === "not-found";
   return (
     <div class="log-entries">
@@ -125,30 +127,39 @@ function Entries({ source, onDrawn }: { source: Source; onDrawn?: () => void }) 
   );
 }
 
-function Scroller({ source }: { source: Source }) {
+function Scroller({ source, isRunning }: { source: Source; isRunning: boolean }) {
   const box = useRef<HTMLElement>(null);
   const atEnd = useRef(true);
+  const [lastResult, setLastResult] = useState(-1);
   const onScroll = () => {
     const { scrollHeight = 0, scrollTop = 0, clientHeight = 0 } = box.current ?? {};
     atEnd.current = scrollHeight - scrollTop - clientHeight < STICK_PIXELS;
   };
-  const keepEndInView = () => {
+  function onDrawn(entries: Entry[]) {
     if (atEnd.current) box.current?.scrollTo({ top: box.current.scrollHeight });
-  };
+    // A notice can be the report of a subagent or a job, which change files too.
+    setLastResult(entries.findLast(({ kind }) => kind === "result" || kind === "notice")?.seq ?? -1);
+  }
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard has to be able to reach it
-    <section ref={box} class="log" tabIndex={0} aria-label={t().log.ofRound(source.number)} onScroll={onScroll}>
-      <Entries source={source} onDrawn={keepEndInView} />
-    </section>
+    <>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard has to be able to reach it */}
+      <section ref={box} class="log" tabIndex={0} aria-label={t().log.ofRound(source.number)} onScroll={onScroll}>
+        <Entries source={source} onDrawn={onDrawn} />
+      </section>
+      {isRunning && lastResult >= 0 && <ChangedSoFar id={source.id} number={source.number} step={lastResult} />}
+    </>
   );
 }
 
-/** What a round said and did: open and live while it runs, and folded once it is over. */
+/** What a round was told, said and did. The log is open and live while it runs, and folded once it is over. */
 export function RoundLog({ round }: { round: Round }) {
   const isRunning = round.outcome === "running";
   return (
-    <Fold key={isRunning} label={isRunning ? t().log.live : t().log.title} startsOpen={isRunning}>
-      <Scroller source={{ id: round.todoId, number: round.number, subagent: "" }} />
-    </Fold>
+    <>
+      <Fold key={isRunning} label={isRunning ? t().log.live : t().log.title} startsOpen={isRunning}>
+        <Scroller source={{ id: round.todoId, number: round.number, subagent: "" }} isRunning={isRunning} />
+      </Fold>
+      <Steered round={round} />
+    </>
   );
 }

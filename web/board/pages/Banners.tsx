@@ -4,6 +4,7 @@ import { Button } from "../ui/Button";
 import type { Notice } from "../wire/types";
 import { t } from "../words";
 import { Banner } from "./Banner";
+import { BridgeBanner } from "./BridgeBanner";
 import { OfflineDshBanner, ProviderBanner } from "./DshBanners";
 
 export function ConnectionBanner() {
@@ -32,6 +33,7 @@ export function Banners() {
       <ConnectionBanner />
       <OfflineDshBanner />
       <ProviderBanner />
+      <BridgeBanner />
       {board?.paused && (
         <Banner tone="pending" title={words.paused} text={words.pausedHint}>
           <Button onPress={() => act("resume", {})}>{words.resume}</Button>

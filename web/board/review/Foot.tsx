@@ -1,3 +1,4 @@
+import { SteerForm } from "../log/SteerForm";
 import { canSendBack, feedbackDraft, hasFeedback } from "../state/feedback";
 import { Button } from "../ui/Button";
 import type { Diff, Todo } from "../wire/types";
@@ -33,6 +34,13 @@ function AcceptButtons({ todo, diff }: { todo: Todo; diff?: Diff }) {
 
 /** The feedback box and the decisions, at the foot of a todo's panel. */
 export function Foot({ todo, diff, onLeave }: { todo: Todo; diff?: Diff; onLeave: () => void }) {
+  if (todo.status === "running") {
+    return (
+      <div class="panel-foot">
+        <SteerForm todo={todo} onLeave={onLeave} />
+      </div>
+    );
+  }
   if (!canSendBack(todo)) return null;
   return (
     <div class="panel-foot">

@@ -1,4 +1,5 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Attached } from "../attachments/Attached";
 import { neighbour } from "../cards/CardList";
 import { MainAction, OpenSession, TodoMenu } from "../cards/controls";
 import { Needs } from "../cards/Needs";
@@ -42,6 +43,7 @@ function Summary({ todo }: { todo: Todo }) {
   const hidden = whole ? 0 : todo.note.length - opening.length;
   const options = [
     [t().check, todo.check],
+    [t().models.model, `${todo.model} ${todo.effort}`.trim()],
     [t().permission, todo.permission],
     [t().agentPreset, todo.agentPreset],
   ].filter(([, value]) => value);
@@ -66,6 +68,7 @@ function Summary({ todo }: { todo: Todo }) {
           {t().lineCut(hidden)}
         </Button>
       )}
+      <Attached files={todo.attachments} />
     </div>
   );
 }

@@ -1,4 +1,5 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Attached } from "../attachments/Attached";
 import { errorDetail } from "../cards/StatusLine";
 import { RoundLog } from "../log/Log";
 import { Caution } from "../ui/Caution";
@@ -11,12 +12,13 @@ import { duration, moment, number } from "../words/format";
 function Feedback({ label, entries }: { label: string; entries: Todo["feedback"] }) {
   return (
     <>
-      {entries.map(({ at, text }) => (
+      {entries.map(({ at, text, attachments }) => (
         <blockquote key={at} class="feedback">
           <p class="hint">
             {label} · {moment(at)}
           </p>
           <p class="prose">{text}</p>
+          <Attached files={attachments} />
         </blockquote>
       ))}
     </>
@@ -123,6 +125,7 @@ function Facts({ round }: { round: Round }) {
       </span>
       <span>{moment(round.startedAt)}</span>
       {round.endedAt > 0 && <span>{duration(round.endedAt - round.startedAt)}</span>}
+      {round.provider && <span title={round.provider}>{`${round.model} ${round.effort}`.trim()}</span>}
       {input + output > 0 && <span>{t().tokens(number(input), number(output), cached ? number(cached) : "")}</span>}
     </span>
   );

@@ -1,11 +1,11 @@
 import type { ComponentChildren } from "preact";
+import { FeedbackBox } from "../forms/FeedbackBox";
 import { commentKey, feedbackDraft, hasFeedback, placeText, removeComment, writtenComments } from "../state/feedback";
 import { live } from "../state/live";
 import { useLoaded } from "../state/useLoaded";
 import { Button, IconButton } from "../ui/Button";
 import { Caution } from "../ui/Caution";
 import { Actions, Problem, useSubmission } from "../ui/Form";
-import { TextArea } from "../ui/fields";
 import { Icon } from "../ui/Icon";
 import { isComposing } from "../ui/keys";
 import { get } from "../wire/http";
@@ -81,7 +81,7 @@ export function SendBackForm({ id, send, onLeave, before, after }: Props) {
   return (
     <form class="send-back" onSubmit={onSubmit(async (event) => ready && send(!event.submitter))} onKeyDown={onKeyDown}>
       <Overlaps id={id} />
-      <TextArea {...draft.bind("note")} aria-label={t().feedback} placeholder={t().feedbackHint} />
+      <FeedbackBox id={id} />
       <Comments id={id} />
       <Problem error={error} />
       <Actions>

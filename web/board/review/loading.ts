@@ -1,11 +1,13 @@
 // Fetching what a review shows. The next reviews are fetched ahead, so that they open at once after a decision.
 import { signal } from "@preact/signals";
+import { useEffect, useState } from "preact/hooks";
 import { useLoaded } from "../state/useLoaded";
 import { address, get, getText } from "../wire/http";
 import type { Diff, Round, Todo } from "../wire/types";
 
 /** The open review, the next ones, and a few to go back to. A diff can be megabytes. */
 const KEPT_REVIEWS = 6;
+const WIND_DOWN_MS = 500;
 
 export interface Review {
   /** The state of the todo that this was fetched for. */
@@ -50,7 +52,14 @@ export function loadReview(todo: Todo): Promise<Review> {
 /** While a newer version loads, the last one stays on show. */
 export function useReview(todo: Todo): { review?: Review; error?: unknown } {
   const version = versionOf(todo);
-  const { value, error } = useLoaded(() => loadReview(todo), [version]);
+  const [looks, setLooks] = useState(0);
+  const { value, error } = useLoaded(() => loadReview(todo), [version, looks]);
+  // A stopped todo fails at once. Its round ends a little later, and nothing in the todo has to change then.
+  useEffect(() => {
+    if (todo.status === "running" || value?.rounds.at(-1)?.endedAt !== 0) return;
+    const timer = setTimeout(() => setLooks(looks + 1), WIND_DOWN_MS * 2 ** Math.min(looks, 5));
+    return () => clearTimeout(timer);
+  }, [value]);
   return { review: kept.get(version)?.review ?? value, error };
 }
 

@@ -25,16 +25,21 @@ export interface Comment extends Place {
   text: string;
 }
 
-export interface Feedback {
+type ModelChoice = Partial<Pick<Todo, "model" | "effort">>;
+
+export interface Feedback extends ModelChoice {
   note: string;
   comments: Record<string, Comment>;
+  attachments?: string[];
 }
 
 /** A failed todo can be sent back too, once it has run. A rejected one has to be restored first. */
 export const canSendBack = (todo: Todo) =>
   !todo.operation && (todo.status === "review" || (todo.status === "failed" && todo.attempts > 0 && !isRejected(todo)));
 
-export const feedbackDraft = (todoId: string) => new Draft<Feedback>(`feedback:${todoId}`, { note: "", comments: {} });
+/** Without `current`, the draft has a model or an effort only if the user has picked one, so only that is sent. */
+export const feedbackDraft = (todoId: string, current: ModelChoice = {}) =>
+  new Draft<Feedback>(`feedback:${todoId}`, { note: "", comments: {}, ...current });
 
 /** It includes the line's text, because the same number can be another line in the diff of another round. */
 export const commentKey = ({ path, line, removed, quote }: Omit<Comment, "text">) =>
@@ -95,7 +100,9 @@ function noteDelivery(id: string) {
   const delivered = new Map(writtenComments(sent.feedback).map((comment) => [commentKey(comment), comment.text]));
   keepComments(draft, (comment) => delivered.get(commentKey(comment)) !== comment.text);
   if (note.startsWith(sent.feedback.note)) draft.set({ note: note.slice(sent.feedback.note.length).trimStart() });
-  if (!hasFeedback(draft.value)) draft.clear();
+  const attachments = draft.value.attachments?.filter((each) => !sent.feedback.attachments?.includes(each)) ?? [];
+  draft.set({ attachments });
+  if (!hasFeedback(draft.value) && attachments.length === 0) draft.clear();
 }
 
 const hasArrived = (sent: Sent | undefined, todo: Todo | undefined) =>
@@ -114,7 +121,8 @@ export async function sendFeedback({ id, attempts: round, feedback: earlier }: T
   const before = unanswered.value[id];
   unanswered.value = { ...unanswered.value, [id]: sent };
   try {
-    await post("sendBack", { id, suggestion: sent.message, round });
+    const { attachments, model, effort } = feedback;
+    await post("sendBack", { id, suggestion: sent.message, round, attachments, model, effort });
   } catch (error) {
     const now = (await get("/v1/todos/{id}", { id }).catch(() => undefined))?.todo ?? findTodo(id);
     if (!hasArrived(sent, now)) {

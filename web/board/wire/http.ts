@@ -21,7 +21,7 @@ export class Failure extends Error {
 const CODE_OF_STATUS: Record<number, FailureCode> = { 401: "unauthorized", 403: "forbidden", 413: "too-large" };
 
 async function request<T>(url: string, options: RequestInit = {}): Promise<T> {
-  const response = await fetch(url, { ...options, signal: AbortSignal.timeout(TIMEOUT_MS) }).catch(() => null);
+  const response = await fetch(url, { signal: AbortSignal.timeout(TIMEOUT_MS), ...options }).catch(() => null);
   const body = await response?.json().catch(() => null);
   if (response?.ok && body) return body;
   throw new Failure(body?.code ?? CODE_OF_STATUS[response?.status ?? 0] ?? "unreachable", body?.error, body ?? {});
@@ -53,3 +53,11 @@ export function post<Name extends Action>(action: Name, input: Input<Name>) {
   const headers = { "Content-Type": "application/json" };
   return request<Reply<Name>>(`v1/${action}`, { method: "POST", headers, body: JSON.stringify(input) });
 }
+
+/** With no time limit, since a large file takes long from a phone. */
+export const upload = (file: File, signal: AbortSignal) =>
+  request<Reply<"attachments">>(address("/v1/attachments", { name: file.name }), {
+    method: "POST",
+    body: file,
+    signal,
+  });

@@ -11,6 +11,7 @@ export type Need = Schemas["Need"];
 export type Question = Schemas["Question"];
 export type Activity = Schemas["Activity"];
 export type Notice = Schemas["Notice"];
+export type Attachment = Schemas["Attachment"];
 export type Choice = Schemas["Choice"];
 export type Choices = Schemas["Choices"];
 export type CheckResult = Schemas["CheckResult"];

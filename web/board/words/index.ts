@@ -11,7 +11,7 @@ export const lookUp = (table: Record<string, string>, code: string) =>
   Object.hasOwn(table, code) ? table[code] : undefined;
 
 // With these the service names a field, a limit or a line, which our own sentence cannot.
-const DETAILED = ["invalid", "too-long", "too-many", "bad-file", "no-directory", "storage"];
+const DETAILED = ["invalid", "too-long", "too-many", "too-large", "bad-file", "no-directory", "storage"];
 
 export function explain(error: unknown): string {
   if (!(error instanceof Failure)) return t().refusal.internal;

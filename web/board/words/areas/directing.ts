@@ -1,4 +1,5 @@
 // The words for directing a run: its log, its model, attachments and steering.
+import { count } from "../counting";
 
 export const en = {
   log: {
@@ -14,11 +15,41 @@ export const en = {
     end: "The turn ended early",
     failed: "failed",
     noResult: "No result has come.",
-    omitted: (count: number) => `${count.toLocaleString("en")} characters are left out. The session in DSH has them.`,
+    omitted: (n: number) => `${n.toLocaleString("en")} characters are left out. The session in DSH has them.`,
     earlier: "Show earlier",
     latest: "Back to the latest",
     empty: "Nothing has been logged.",
     gone: "DSH no longer has this session, so its log is gone.",
+    changedSoFar: (files: number) => `${count(files, "file")} changed so far`,
+  },
+  steering: {
+    box: "Message to the running agent",
+    hint: "Tell the agent something. It reads it at its next step.",
+    send: "Steer",
+    yours: "You steered",
+    missed: "The round ended before the agent read this",
+  },
+  attachments: {
+    add: "Attach files",
+    hint: "Paste or drop a screenshot or a file",
+    uploading: "Uploading…",
+    interrupted: "The upload was cut off. Remove it and attach it again.",
+    notFound: "A file that can’t be found",
+    notAllSent: "Nothing was sent, because a file isn’t uploaded.",
+    empty: (name: string) => `${name} is empty, or is a folder.`,
+    tooLarge: (name: string, limit: number) => `${name} is over the limit of ${limit} MiB.`,
+    tooMany: (limit: number) => `A todo can have ${limit} attachments at most.`,
+  },
+  models: {
+    model: "Model",
+    change: "Change the model",
+    oldBridge: "The bridge in DSH is out of date.",
+    oldBridgeHint: "Todos run, but can’t choose a model. Run “dsh-queue install” again, and restart DSH.",
+    whyNot: {
+      "no-bridge": "To choose a model or an effort, run “dsh-queue install” and restart DSH.",
+      "old-bridge": "To choose a model or an effort, run “dsh-queue install” again and restart DSH.",
+      unsupported: "This version of DSH can’t give one session its own model or effort.",
+    },
   },
 };
 
@@ -36,10 +67,40 @@ export const zh: typeof en = {
     end: "回合提前结束",
     failed: "失败",
     noResult: "尚无结果。",
-    omitted: (count) => `省略了 ${count.toLocaleString("en")} 个字符，完整内容见 DSH 中的会话。`,
+    omitted: (n) => `省略了 ${n.toLocaleString("en")} 个字符，完整内容见 DSH 中的会话。`,
     earlier: "显示更早的内容",
     latest: "回到最新",
     empty: "暂无日志。",
     gone: "DSH 中已没有此会话，日志也随之丢失。",
+    changedSoFar: (files) => `目前已改动 ${files} 个文件`,
+  },
+  steering: {
+    box: "给运行中的智能体发消息",
+    hint: "对智能体说点什么，它会在下一步读到。",
+    send: "引导",
+    yours: "你的引导",
+    missed: "智能体还没读到，本轮就结束了",
+  },
+  attachments: {
+    add: "添加附件",
+    hint: "可粘贴或拖入截图和文件",
+    uploading: "正在上传…",
+    interrupted: "上传被中断，请移除后重新添加。",
+    notFound: "找不到的文件",
+    notAllSent: "有文件尚未上传，因此没有发送。",
+    empty: (name) => `${name} 是空文件或文件夹。`,
+    tooLarge: (name, limit) => `${name} 超过了 ${limit} MiB 的上限。`,
+    tooMany: (limit) => `一项待办最多可有 ${limit} 个附件。`,
+  },
+  models: {
+    model: "模型",
+    change: "更换模型",
+    oldBridge: "DSH 中的桥接插件已过时。",
+    oldBridgeHint: "待办照常运行，但无法选择模型。请重新运行“dsh-queue install”并重启 DSH。",
+    whyNot: {
+      "no-bridge": "要选择模型或思考强度，请运行“dsh-queue install”并重启 DSH。",
+      "old-bridge": "要选择模型或思考强度，请重新运行“dsh-queue install”并重启 DSH。",
+      unsupported: "此版本的 DSH 无法为单个会话指定模型或思考强度。",
+    },
   },
 };
