@@ -184,7 +184,8 @@ class Dsh:
         )
 
     async def _place(self, directory: str) -> Json:
-        """A session is listed under its workspace only if it is created there."""
+        """A session is listed under its workspace only if it is created there, and DSH takes only the real path."""
+        directory = (await self._find_directory(directory)).path
         if known := self._connected().workspace_ids.get(directory):
             return {"workspaceId": known}
         try:

@@ -14,7 +14,7 @@ def test_a_directory_that_is_renamed_and_linked_is_still_one_directory(service, 
     early, late, moved = unique("early"), unique("late"), project.with_name("moved")
     dsh.chat(project, f"@hold {early}")
     eventually(lambda: model.calls_about(early))
-    old = service.create("Queued before the move", project, parked=True, note=f"@hold {late}")
+    old = service.create("Queued before the move", project, parked=True, note=f"@hold {late} {write('src/a.txt', 'a')}")
     project.rename(moved)
     project.symlink_to(moved)
 
@@ -27,6 +27,7 @@ def test_a_directory_that_is_renamed_and_linked_is_still_one_directory(service, 
     assert sorted(service.todo(todo_id)["status"] for todo_id in (old, new)) == ["pending", "running"]
     model.release(late)
     assert [service.wait_for(todo_id, "review")["status"] for todo_id in (old, new)] == ["review"] * 2
+    assert (moved / "src" / "a.txt").exists()
 
 
 def test_a_directory_that_is_renamed_mid_run_is_named_as_the_cause(service, model, project):
