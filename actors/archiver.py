@@ -31,7 +31,7 @@ class Archiver(Actor[Finished]):
         self._is_working = False
 
     def describe(self) -> str:
-        return f"{len(self._waiting)} sessions to archive" if self._waiting else "idle"
+        return f"{len(self._waiting)} to archive" if self._waiting else "idle"
 
     async def note_commit(self, touched: Touched) -> None:
         if sessions := {todo.id: todo.session_id for todo in touched.earlier_versions if self._has_just_left(todo)}:

@@ -112,7 +112,7 @@ class Feed(Actor[Message]):
             self._subscriptions.remove(subscription)
 
     def describe(self) -> str:
-        return f"revision {self._tracker.revision}, {len(self._subscriptions)} subscribers"
+        return f"revision {self._tracker.revision}, {len(self._subscriptions)} subscribed"
 
     async def handle(self, message: Message) -> None:
         match message:

@@ -100,7 +100,7 @@ class Store(Actor[Message]):
         await ask(self.mailbox, Drain())
 
     def describe(self) -> str:
-        return f"{len(self.ledger.todos)} todos"
+        return f"todos: {len(self.ledger.todos)}"
 
     async def handle(self, message: Message) -> None:
         match message:

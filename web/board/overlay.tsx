@@ -45,6 +45,7 @@ function Decisions({ todo }: { todo: Todo }) {
   const [asking, setAsking] = useState(false);
   const [sending, setSending] = useState(false);
   const draft = feedbackDraft(todo.id);
+  const commits = live.value?.queues.get(todo.queueKey)?.settings.commitOnAccept;
   const stopWriting = () => (writingOn.value = "");
 
   function startWriting() {
@@ -95,7 +96,7 @@ function Decisions({ todo }: { todo: Todo }) {
           look={asking ? "danger" : "primary"}
           onPress={() => (hasFeedback(draft.value) && !asking ? setAsking(true) : accept())}
         >
-          {t().accept}
+          {commits ? t().acceptAndCommit : t().accept}
         </Button>
       </Actions>
     </>

@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.e2e.browser.board import findings, reviewed
+from tests.e2e.browser.work import make_repository, ran, subjects
 from tests.support import eventually
 
 
@@ -89,3 +90,13 @@ def test_the_overlay_shows_only_while_its_sessions_todo_awaits_review(visit, ser
     is_shown(False)
     host.hears("count", lambda message: message["count"] == 0)
     assert service.todo(todo["id"])["status"] == "accepted"
+
+
+def test_the_overlay_says_that_accepting_will_commit(visit, service, project):
+    todo = ran(service, "Greet", make_repository(project, {}), "echo hi > greet.txt")
+    service.post("configure", queueKey=todo["queueKey"], commitOnAccept=True)
+    host = Host(visit(service), service, "overlay")
+    host.tell(todo["sessionId"])
+    host.frame.get_by_role("button", name="Accept and commit").click()
+    service.wait_for(todo["id"], "accepted")
+    assert subjects(project) == ["Greet"]

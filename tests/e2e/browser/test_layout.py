@@ -86,3 +86,14 @@ def test_a_rejected_todo_has_its_own_section_and_is_not_counted_as_a_failure(vis
     expect(board.page.locator(".queue-counts li")).to_have_text(["1 Failed", "1 Rejected"])
     board.show_needs()
     expect(board.titles).to_have_text(["Broken"])
+
+
+def test_a_long_form_keeps_its_name_its_buttons_and_its_error_in_sight(visit, idle):
+    board = visit(idle, viewport=PHONE, has_touch=True, is_mobile=True)
+    board.press("Queue settings", board.lane)
+    expect(board.sheet.locator("h3")).to_have_text(["When todos run", "The agent", "Checks", "Results"])
+    board.sheet.get_by_label("Check command").fill("x" * 4001)
+    expect(board.sheet.locator("h2")).to_be_in_viewport(ratio=1)
+    expect(board.sheet.get_by_role("button", name="Save")).to_be_in_viewport(ratio=1)
+    board.press("Save")
+    expect(board.sheet.get_by_role("alert")).to_be_in_viewport(ratio=1)

@@ -64,6 +64,9 @@ def views(board):
     keys.press("Escape")
     board.show_needs()
     yield "needs you"
+    page.evaluate("location.hash = 'page=queues'")
+    expect(page.locator(".queue-row").first).to_be_visible()
+    yield "queues"
     page.evaluate("location.hash = 'page=actors'")
     expect(page.locator(".nursery").first).to_be_visible()
     yield "actors"

@@ -67,7 +67,13 @@ export function StatusLine({ todo }: { todo: Todo }) {
         </>
       );
     case "failed":
-      if (isRejected(todo)) return <span>{moment(todo.updatedAt)}</span>;
+      if (isRejected(todo))
+        return (
+          <>
+            <span>{moment(todo.updatedAt)}</span>
+            <span>{t().errors.rejected}</span>
+          </>
+        );
       return <span class="bad">{lookUp(t().errors, todo.errorCode) ?? t().status.failed}</span>;
     case "accepted":
       return (

@@ -32,13 +32,15 @@ export function FormSheet({ label, verb, submit, discard, crossDiscards, childre
     <Sheet label={label} onClose={closeForm} onCross={crossDiscards ? cancel : closeForm}>
       <form class="stack" onSubmit={onSubmit(async () => (await submit()) === false || closeForm())}>
         {children}
-        <Problem error={error} />
-        <Actions>
-          <Button look="quiet" onPress={cancel}>
-            {t().cancel}
-          </Button>
-          <Button look="primary">{verb}</Button>
-        </Actions>
+        <div class="sheet-foot">
+          <Problem error={error} />
+          <Actions>
+            <Button look="quiet" onPress={cancel}>
+              {t().cancel}
+            </Button>
+            <Button look="primary">{verb}</Button>
+          </Actions>
+        </div>
       </form>
     </Sheet>
   );

@@ -1,3 +1,4 @@
+import { Fragment } from "preact";
 import { defaults } from "../state/choices";
 import { send } from "../state/commands";
 import { live } from "../state/live";
@@ -6,7 +7,12 @@ import { t } from "../words";
 import { queueName } from "../words/format";
 import { ChangesSheet } from "./FormSheet";
 import { OptionFields } from "./OptionFields";
-import { optionsOf } from "./options";
+import { type OptionEntry, optionsOf } from "./options";
+
+const GROUPS = ["starting", "agent", "checks", "results"] as const;
+
+/** An option that names no group is still offered. */
+const groupOf = (option: OptionEntry & { group?: string }) => GROUPS.find((name) => name === option.group) ?? "agent";
 
 /** A queue that has no todos and was never configured is not on the board yet. */
 export const settingsOf = (queueKey: string) => live.value?.queues.get(queueKey)?.settings ?? defaults.value?.settings;
@@ -14,6 +20,7 @@ export const settingsOf = (queueKey: string) => live.value?.queues.get(queueKey)
 export function QueueSettingsForm({ queueKey }: { queueKey: string }) {
   const settings = settingsOf(queueKey);
   if (!settings || !defaults.value) return null;
+  const blank = defaults.value.settings;
   const draft = new Draft(`settings:${queueKey}`, settings);
   return (
     <ChangesSheet
@@ -21,7 +28,16 @@ export function QueueSettingsForm({ queueKey }: { queueKey: string }) {
       draft={draft}
       save={(changes) => send("configure", { queueKey, ...changes })}
     >
-      <OptionFields options={optionsOf("queue")} draft={draft} blank={defaults.value.settings} />
+      {GROUPS.map((group) => (
+        <Fragment key={group}>
+          <h3>{t().optionGroups[group]}</h3>
+          <OptionFields
+            options={optionsOf("queue").filter((option) => groupOf(option) === group)}
+            draft={draft}
+            blank={blank}
+          />
+        </Fragment>
+      ))}
     </ChangesSheet>
   );
 }

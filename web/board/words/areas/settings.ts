@@ -1,6 +1,7 @@
 export const en = {
   settings: "Settings",
   noLimit: "No limit",
+  optionGroups: { starting: "When todos run", agent: "The agent", checks: "Checks", results: "Results" },
   maxRunning: "Most todos running at once",
   maxRunningHint: "Across all queues. 0 means no limit.",
   nested: "Treat nested directories as one",
@@ -25,6 +26,7 @@ export const en = {
 export const zh: typeof en = {
   settings: "设置",
   noLimit: "不限",
+  optionGroups: { starting: "何时运行", agent: "智能体", checks: "检查", results: "结果" },
   maxRunning: "同时运行的上限",
   maxRunningHint: "所有队列合计，0 表示不限。",
   nested: "将嵌套目录视为同一目录",

@@ -41,6 +41,7 @@ export const en = {
     storage: "Waiting for disk space to save the result",
   },
   errors: {
+    rejected: "Its changes were undone",
     stopped: "Stopped before it finished",
     "time-limit": "Ran past its time limit",
     "check-failed": "The check kept failing",
@@ -106,6 +107,7 @@ export const zh: typeof en = {
     storage: "等待磁盘空间以保存结果",
   },
   errors: {
+    rejected: "改动已撤销",
     stopped: "未完成即被停止",
     "time-limit": "超过了时间上限",
     "check-failed": "检查始终未通过",
