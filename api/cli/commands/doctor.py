@@ -82,13 +82,20 @@ def _service(client: Client, diagnosis: Diagnosis) -> Finding:
     return Finding("service", "ok", f"running at {client.address.url}")
 
 
+def _running_bridge(client: Client, detail: str) -> Finding:
+    if client.get("v1/choices")["choices"].get("modelSupport") != "old-bridge":
+        return Finding("bridge", "ok", detail)
+    advice = f"Run {client.command('install')} again, and restart DSH."
+    return Finding("bridge", "note", f"{detail}, but too old to choose a todo's model", advice)
+
+
 def _bridge(client: Client, summary: Summary | None, process: Json) -> Finding:
     from dsh_queue.api.bridge.install import is_installed
 
     if process.get("ownDshIsRunning"):
-        return Finding("bridge", "ok", "running inside your own DSH")
+        return _running_bridge(client, "running inside your own DSH")
     if summary and not summary.dsh.embedded and client.get("/bridge/status")["connected"]:
-        return Finding("bridge", "ok", "running inside DSH")
+        return _running_bridge(client, "running inside DSH")
     if is_installed(client.home):
         return Finding(
             "bridge", "note", "installed, but not heard from", "Start DSH, or restart it to load the bridge."

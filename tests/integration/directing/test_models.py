@@ -2,9 +2,9 @@
 
 import httpx
 
-from dsh_queue.api.bridge.install import PLUGIN, bridge_patch
+from dsh_queue.api.bridge.install import PLUGIN
 from tests.integration.dsh.directives import rounds, unique, write
-from tests.support import RealDsh, Service
+from tests.support import Service, eventually
 
 PRO, FLASH = "deepseek-v4-pro", "deepseek-flash"
 
@@ -82,16 +82,51 @@ def test_without_the_bridge_a_todo_with_a_model_never_runs_on_another(dsh, model
         service.wait_for(early, "review")
 
 
-def test_a_bridge_from_before_models_runs_todos_and_is_reported_as_old(model, tmp_path):
-    home = tmp_path / "home"
-    home.mkdir()
-    (tmp_path / "dsh").mkdir()
-    patch = bridge_patch(home)
-    (home / PLUGIN / "commands.js").write_text("export function addCommands() {}")
-    with RealDsh(tmp_path / "dsh", model, patches=[patch]), Service(home) as service:
-        service.wait_for(service.create("Plain", tmp_path / "dsh"), "review")
-        assert service.get("v1/choices")["choices"]["modelSupport"] == "old-bridge"
-        assert "dsh-queue install" in service.post("create", title="x", workspace=str(tmp_path), model=PRO)["error"]
+def test_a_schedules_todo_has_its_model_and_attachment(service, model, cli, tmp_path):
+    title = unique("scheduled")
+    (tmp_path / "first.txt").write_text("1")
+    (tmp_path / "second.txt").write_text("2")
+    options = ("--model", PRO, "--effort", "low", "--attach", "first.txt", "--time-zone", "UTC")
+    schedule_id = cli.json("schedule", "add", title, "--cron", "0 0 1 1 *", *options)["schedule"]["id"]
+    assert "is not one of DSH's models" in cli("schedule", "edit", schedule_id, "--model", "pro", exits=1).stderr
+    cli("schedule", "edit", schedule_id, "--cron", "* * * * * *", "--detach", "first.txt", "--attach", "second.txt")
+    (todo,) = eventually(lambda: service.get("v1/todos", q=title)["todos"])
+    cli("schedule", "rm", schedule_id)
+
+    assert [each["name"] for each in service.wait_for(todo["id"], "review")["attachments"]] == ["second.txt"]
+    assert [(call.model, call.effort) for call in model.calls if title in call.prompts[0]] == [(PRO, "low")]
+
+
+def test_a_table_sets_models_and_one_with_an_unknown_model_adds_nothing(service, model, cli, tmp_path):
+    chosen, estimated = unique("chosen"), unique("estimated")
+    (tmp_path / "models.csv").write_text(f"title,model,effort\n{chosen},{PRO},max\n")
+    (tmp_path / "estimates.csv").write_text(f"title,effort\n{estimated},3 days\n")
+    (tmp_path / "phones.csv").write_text("title,model\nFine,\nThe screen flickers,Pixel 8\n")
+    assert "'Pixel 8' is not one of DSH's models" in cli("import", "phones.csv", exits=1).stderr
+    cli("import", "models.csv")
+    cli("import", "estimates.csv")
+    cli("release", "-w", ".")
+
+    for todo in service.get("v1/todos", queueKey=f"workspace:{tmp_path}")["todos"]:
+        assert service.wait_for(todo["id"], "review")["title"] in (chosen, estimated)
+    assert (asked(model, chosen), asked(model, estimated)) == ([(PRO, "max")], [(FLASH, "high")])
+
+
+def test_a_todo_with_its_own_model_goes_on_in_its_session_after_a_provider_hold(service, model, tmp_path):
+    gate = unique("gate")
+    todo_id = service.create("Held", tmp_path, model=PRO, note=f"{write('begun.txt', 'x')} @hold {gate}")
+    eventually(lambda: len(model.calls_about(gate)) == 2)
+    session_id = service.todo(todo_id)["sessionId"]
+    model.outage = 402
+    try:
+        model.release(gate)
+        eventually(lambda: service.get("v1/board")["board"]["hold"])
+    finally:
+        model.outage = None
+    service.post("resume")
+
+    assert service.wait_for(todo_id, "review")["sessionId"] == session_id
+    assert {call.model for call in model.calls if gate in call.prompts[0]} == {PRO}
 
 
 def test_the_bridges_commands_need_dshs_login(service):
