@@ -3,10 +3,18 @@
 A test must therefore use its own directories, and words in its prompts that no other test uses.
 """
 
+import sys
+
 import pytest
 
 from dsh_queue.api.demo.scripted_model import ScriptedModel
 from tests.support import RealDsh, Service, launch_chromium
+from tests.windows.left_out import LEFT_OUT
+
+
+def pytest_configure(config):
+    if sys.platform == "win32":
+        config.option.deselect = [*(config.option.deselect or ()), *LEFT_OUT]
 
 
 @pytest.fixture(scope="session")
