@@ -25,7 +25,8 @@ from dsh_queue.actors.runtime.actor import Actor
 from dsh_queue.actors.runtime.mailbox import Ask, Mailbox, Signals
 from dsh_queue.actors.runtime.timing import alarm_in
 from dsh_queue.actors.store import Committed, Store, Write
-from dsh_queue.actors.webhook import NeedsYou
+from dsh_queue.actors.timeline import Timeline
+from dsh_queue.actors.views.announcements import NeedsYou
 
 log = logging.getLogger(__name__)
 
@@ -66,7 +67,8 @@ class Queue(Actor[Message]):
         store: Store,
         to_occupancy: Mailbox[occupancy.Message],
         to_feed: Mailbox[feed.Message],
-        to_webhook: Mailbox[Committed | NeedsYou],
+        to_notifier: Mailbox[Committed | NeedsYou],
+        timeline: Timeline,
         context: RuleContext,
         find_directory: FindDirectory,
         make_run: Callable[[Round, Signals[RunChanged], bool], Run],
@@ -74,8 +76,8 @@ class Queue(Actor[Message]):
         super().__init__(f"queue {key}")
         self.key = key
         self.live = Live()
-        self._store, self._ledger, self._feed, self._webhook = store, store.ledger, to_feed, to_webhook
-        self._context, self._make_run = context, make_run
+        self._store, self._ledger, self._feed, self._notifier = store, store.ledger, to_feed, to_notifier
+        self._timeline, self._context, self._make_run = timeline, context, make_run
         self._claim = ClaimClient(key, to_occupancy, self.mailbox, context.new_id, find_directory)
         self._run: Run | None = None
         self._edits: list[Write[c.Done]] = []
@@ -131,6 +133,7 @@ class Queue(Actor[Message]):
             live = replace(live, held=starting.held_by(self._ledger, self.key, live.hold))
         if live != self.live:
             self.live = live
+            self._timeline.note(self.key, live)
             await self._feed.send(feed.LiveChanged(self.key, live))
         self.retired = not self._claim.claim and self._ledger.index(self.key).is_settled and self.mailbox.is_idle
 
@@ -176,7 +179,7 @@ class Queue(Actor[Message]):
         for need in watch.needs:
             if need.need_id not in self._announced:
                 self._announced.add(need.need_id)
-                await self._webhook.send(NeedsYou(round_.todo_id, need))
+                await self._notifier.send(NeedsYou(round_.todo_id, need))
         if not self._ledger.running_todo(round_) and starting.next_todo(self._ledger, self.key):
             return replace(watch.live(), hold=starting.behind_stopped_run(round_, watch.status.value))
         return watch.live()

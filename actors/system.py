@@ -32,10 +32,12 @@ from dsh_queue.actors.host.context import ServiceContext
 from dsh_queue.actors.host.machine import LocalMachine, Machine
 from dsh_queue.actors.link import AddressGiven, Link
 from dsh_queue.actors.lookups import Lookups
+from dsh_queue.actors.notifier import Notifier
 from dsh_queue.actors.occupancy import FindSessions, Occupancy
 from dsh_queue.actors.operations import Operations, OperationSaved
 from dsh_queue.actors.queue import Queue
-from dsh_queue.actors.rules.commands import Command
+from dsh_queue.actors.reporter import Reporter
+from dsh_queue.actors.rules.commands import Command, Configure
 from dsh_queue.actors.rules.handlers import schedule_commands
 from dsh_queue.actors.rules.live import Choices
 from dsh_queue.actors.rules.model.change import Change
@@ -57,11 +59,11 @@ from dsh_queue.actors.storage.backups import back_up
 from dsh_queue.actors.storage.database import Database
 from dsh_queue.actors.storage.opening import DATABASE_FILE, open_board
 from dsh_queue.actors.store import Committed, Store
+from dsh_queue.actors.timeline import Timeline
 from dsh_queue.actors.views.debugging import diagnose
 from dsh_queue.actors.views.diagnosis import Diagnosis
 from dsh_queue.actors.views.snapshot import Snapshot, Summary
 from dsh_queue.actors.views.wire import TodoView
-from dsh_queue.actors.webhook import Webhook
 
 __all__ = ["Subscription", "System", "open_system"]
 
@@ -93,7 +95,9 @@ class System:
             self.store, self.occupancy.mailbox, Editor(disk, self.store), machine, self._context
         )
         self.feed = Feed(self.ledger, machine, self._dsh, demo=demo)
-        self.webhook = Webhook(self.ledger, machine)
+        self.timeline = Timeline(self.store, machine)
+        self.reporter = Reporter(self.store, self.timeline, machine)
+        self.notifier = Notifier(self.store, self.reporter, machine)
         self.schedules = Schedules(self.store, self._context)
         self.attachments = Attachments(files, self.ledger, machine)
         self.archiver = Archiver(self.ledger, self._dsh)
@@ -121,7 +125,8 @@ class System:
             self.store,
             self.occupancy.mailbox,
             self.feed.mailbox,
-            self.webhook.mailbox,
+            self.notifier.mailbox,
+            self.timeline,
             self._context,
             self._machine.find_directory,
             make_run,
@@ -132,7 +137,7 @@ class System:
         async with trio.open_nursery() as nursery:
             for actor in self._vital:
                 nursery.start_soon(actor.run, name=actor.name)
-            for actor in (self.attachments, self.archiver, self.schedules, self.webhook):
+            for actor in (self.attachments, self.archiver, self.schedules, self.notifier, self.timeline):
                 nursery.start_soon(actor.run_supervised, name=actor.name)
 
     async def _announce_commit(self, news: Committed) -> None:
@@ -147,8 +152,8 @@ class System:
             self.operations.mailbox.signal(OperationSaved())
         if news.touched.board:
             await self.occupancy.mailbox.send(news)
-        if news.touched.board or news.touched.finished:
-            await self.webhook.mailbox.send(news)
+        if news.touched.outbox:
+            self.notifier.mailbox.signal(news)
 
     def attach(self, launch_url: str, *, public_url: str = "") -> None:
         """Use the DSH at the address it printed."""
@@ -163,6 +168,8 @@ class System:
 
     async def execute(self, command: Command) -> Json:
         """Returns once the change is on disk. Raises `Refusal`."""
+        if isinstance(command, Configure) and command.notify and command.notify.new_addresses:
+            await self.notifier.check(command.notify.new_addresses)
         return await self.board.submit(command)
 
     async def summary(self) -> Summary:
@@ -247,7 +254,8 @@ class System:
             self.attachments,
             self.archiver,
             self.schedules,
-            self.webhook,
+            self.notifier,
+            self.timeline,
             *self.board.queues.values(),
         ]
         found = diagnose(actors, self.occupancy.lease_table, self._machine.now())

@@ -17,8 +17,10 @@ TURN_END_SECONDS = 0.25
 class Follower:
     """Reports activity, and builds the latest prompt's transcript, so that an ordinary run need not fetch the log."""
 
-    def __init__(self, since: Millis, on_activity: Callable[[Activity], None]) -> None:
-        self._since, self._on_activity = since, on_activity
+    def __init__(
+        self, since: Millis, on_activity: Callable[[Activity], None], on_event: Callable[[wire.Event], None]
+    ) -> None:
+        self._since, self._on_activity, self._on_event = since, on_activity, on_event
         self._reading: log.Reading | None = None
         self._has_ended = Latest(False)
 
@@ -35,6 +37,7 @@ class Follower:
         self._has_ended.set(reading is None or reading.transcript.end is not None)
         if event.time >= self._since and (activity := log.activity(event)):
             self._on_activity(activity)
+        self._on_event(event)
 
     async def finished(self, request_id: str) -> Transcript | None:
         """The transcript of an idle session, if all its events were seen and it left no work running."""

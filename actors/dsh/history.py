@@ -28,13 +28,14 @@ class History:
         state = await self.projections(session_id)
         if state is None:
             return None
-        events = await self._since(lambda event: log.delivers(event, request_id), session_id, state)
+        events = await self.since(lambda event: log.delivers(event, request_id), session_id, state)
         if not events:
             return Transcript()
         reading = log.Reading.of(events, request_id)
         if reading.jobs:
             reading.keep_jobs(await self._job_ids(session_id))
-        transcript, inbox = reading.result(), state.values.inbox
+        transcript = replace(reading.result(), has_subagents=bool(state.values.subagent_catalog))
+        inbox = state.values.inbox
         if any(message.source.rpc_id == request_id for message in inbox.next_turn):
             return replace(transcript, prompt="queued")
         # A subagent's report waits in the inbox for a moment before it wakes the parent, or for good if DSH died then.
@@ -47,7 +48,7 @@ class History:
     async def command(self, session_id: str, parent_id: str, call_id: str) -> str:
         """The tool call that an approval refers to, in full."""
         state = await self.projections(session_id) or wire.Projections()
-        events = await self._since(
+        events = await self.since(
             lambda event: log.command_in(event, call_id) is not None, session_id, state, parent_id
         )
         return (log.command_in(events[0], call_id) or "") if events else ""
@@ -76,10 +77,10 @@ class History:
     async def _has_finished(self, session_id: str, *, parent_id: str) -> bool:
         """For a workflow's subagent, which leaves no report in its parent's log."""
         state = await self.projections(session_id) or wire.Projections()
-        events = await self._since(lambda event: event.type in ("turn/start", "turn/end"), session_id, state, parent_id)
+        events = await self.since(lambda event: event.type in ("turn/start", "turn/end"), session_id, state, parent_id)
         return bool(events) and events[0].type == "turn/end" and log.turn_end(events[0]).kind != "interrupted"
 
-    async def _since(
+    async def since(
         self, is_first: Callable[[Event], bool], session_id: str, state: wire.Projections, parent_id: str = ""
     ) -> list[Event]:
         """The log from the latest event that `is_first` accepts; empty if there is none."""

@@ -6,12 +6,13 @@ from dataclasses import replace
 
 from dsh_queue.actors.dsh import wire
 from dsh_queue.actors.dsh.models import requested_model
+from dsh_queue.actors.dsh.usage import used_by
 from dsh_queue.actors.dsh.wire import Event, parse
 from dsh_queue.actors.rules.live import Activity
-from dsh_queue.actors.rules.rounds import Tokens
 from dsh_queue.actors.rules.run.errors import SIGNED_OUT
 from dsh_queue.actors.rules.run.steering import REQUEST_PREFIX
 from dsh_queue.actors.rules.run.transcript import Transcript, TurnEnd
+from dsh_queue.actors.rules.usage.tokens import summed
 
 ACTIVITY_CHARACTERS = 160
 SANDBOX_UNAVAILABLE = "SANDBOX_UNAVAILABLE"
@@ -89,6 +90,8 @@ class Reading:
         return is_over and any(is_typed(message.source) for message in inserted(event))
 
     def take(self, event: Event) -> None:
+        if used := used_by(event):
+            self._note(usage=summed(self.transcript.usage, used))
         so_far = self.transcript
         match event.type:
             case "turn/start":
@@ -161,15 +164,10 @@ class Reading:
 
     def _take_reply(self, reply: wire.AssistantMessage) -> None:
         self._turn_is_new = False
-        had, usage = self.transcript, reply.usage or wire.Usage()
+        had = self.transcript
         text = "".join(block.text for block in reply.message.content if block.type == "text").strip()
         self._ends_on_reasoning = not text and all(block.type != "tool-call" for block in reply.message.content)
-        tokens = Tokens(
-            input=had.tokens.input + usage.input_tokens + usage.cache_write_tokens,
-            output=had.tokens.output + usage.output_tokens,
-            cached=had.tokens.cached + usage.cache_read_tokens,
-        )
-        self._note(answered=had.answered or bool(reply.message.content), reply=text or had.reply, tokens=tokens)
+        self._note(answered=had.answered or bool(reply.message.content), reply=text or had.reply)
 
     def _note(self, **news: object) -> None:
         self.transcript = replace(self.transcript, **news)  # type: ignore[arg-type]

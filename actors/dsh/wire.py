@@ -83,6 +83,12 @@ class GoalHolder(Wire):
 
 class Subagent(Wire):
     mode: str
+    seq: int = 0
+    """Where its own part of its log begins."""
+
+
+class ListedSubagent(Wire):
+    id: str
 
 
 class ModelChoice(Wire):
@@ -102,6 +108,7 @@ class Values(Wire):
     title: Text | None = None
     model_selection: ModelSelection | None = None
     subagent: Subagent | None = None
+    subagent_catalog: list[ListedSubagent] | None = None
     working_directory: Text | None = None
     agent_preset: Text | None = None
     goal: GoalHolder | None = None
@@ -169,7 +176,6 @@ class Usage(Wire):
 
 class AssistantMessage(Wire):
     message: Message
-    usage: Usage | None = None
 
 
 class ToolCall(Wire):

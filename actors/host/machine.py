@@ -3,18 +3,20 @@
 import os
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Protocol, TypeVar
 
 import httpx
 import trio
 from socksio import SOCKSError
 
+from dsh_queue.actors.host import notify as notifying
 from dsh_queue.actors.host import platform
 from dsh_queue.actors.host.check import run_check
 from dsh_queue.actors.host.directories import DirectoryFinder
 from dsh_queue.actors.host.proxies import UnusableProxy, client_for
 from dsh_queue.actors.rules.model.context import Directory
+from dsh_queue.actors.rules.notifications.records import Delivery
 from dsh_queue.actors.rules.record import Millis
 from dsh_queue.actors.rules.rounds import CheckResult, Round
 
@@ -40,6 +42,10 @@ class Machine(Protocol):
 
     async def post(self, url: str, body: str) -> bool:
         """Send JSON, and say whether it was taken."""
+
+    async def notify(self, address: str, title: str, body: str) -> Delivery: ...
+
+    async def can_notify(self, addresses: Sequence[str]) -> list[bool]: ...
 
 
 class LocalMachine:
@@ -76,3 +82,9 @@ class LocalMachine:
             except (httpx.HTTPError, httpx.InvalidURL, SOCKSError, UnusableProxy):
                 pass
         return False
+
+    async def notify(self, address: str, title: str, body: str) -> Delivery:
+        return await notifying.notify(address, title, body)
+
+    async def can_notify(self, addresses: Sequence[str]) -> list[bool]:
+        return await notifying.can_notify(addresses)

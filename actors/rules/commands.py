@@ -20,6 +20,7 @@ from pydantic_core import PydanticCustomError
 
 from dsh_queue.actors.rules.model import fields as f
 from dsh_queue.actors.rules.model import limits
+from dsh_queue.actors.rules.notifications.settings import NotifyInput
 from dsh_queue.actors.rules.options import CallerEnv
 from dsh_queue.actors.rules.record import CAMEL_CASE
 from dsh_queue.actors.rules.refusal import Code, Refusal
@@ -32,6 +33,7 @@ from dsh_queue.actors.rules.replies import TodoReply as TodoReply
 from dsh_queue.actors.rules.replies import TodosReply as TodosReply
 from dsh_queue.actors.rules.settings import DEFAULT_JOB_WAIT_MINUTES, Notice
 from dsh_queue.actors.rules.todo import QueueKind, Todo
+from dsh_queue.actors.rules.usage.settings import BudgetInput, PricesInput
 
 
 class Input(BaseModel):
@@ -297,6 +299,10 @@ class Configure(ScopedCommand, RunOptionsInput, CarriesCallerEnv):
     nested: f.Flag = False
     keep_awake: f.Flag = False
     webhook: f.WebAddress = ""
+    notify: NotifyInput | None = None
+    prices: PricesInput | None = None
+    currency: f.Name = ""
+    budget: BudgetInput | None = None
 
     max_review: f.Count = 0
     window: WindowInput | None = None

@@ -18,6 +18,7 @@ HoldReason = Literal[
     "slots",
     "review-limit",
     "storage",
+    "budget",
 ]
 
 
@@ -30,7 +31,7 @@ class Hold:
     sessions: tuple[str, ...] = ()
     todos: tuple[str, ...] = ()
     until: Millis = 0
-    """When a `scheduled`, `window` or `provider` hold is next looked at."""
+    """When a `scheduled`, `window`, `provider` or `budget` hold is next looked at."""
 
     def continuing(self, earlier: object) -> "Hold":
         """This hold, dated from when the wait for the same reason began."""

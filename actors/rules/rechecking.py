@@ -31,4 +31,5 @@ def with_result(round_: Round, result: CheckResult) -> Round:
 
 
 def passed(todo: Todo, round_: Round, now: Millis) -> Todo:
-    return replace(advance(todo, "recheck", now), feedback_answered=round_.feedback_count)
+    result = todo.result and replace(todo.result, check="passed")
+    return replace(advance(todo, "recheck", now), feedback_answered=round_.feedback_count, result=result)

@@ -9,6 +9,7 @@ from dsh_queue.actors.rules.attachment import Attachment
 from dsh_queue.actors.rules.checkpoints import Kept, OperationResult, OperationSummary
 from dsh_queue.actors.rules.options import RunOptions
 from dsh_queue.actors.rules.record import Millis, record
+from dsh_queue.actors.rules.result import TodoResult
 from dsh_queue.actors.rules.rounds import FileDiff
 from dsh_queue.actors.rules.settings import BoardSettings, QueueSettings
 from dsh_queue.actors.rules.todo import AnyErrorCode, Feedback, QueueKind, Status, SteeringMessage, queue_key_for
@@ -61,6 +62,7 @@ class TodoFields(RunOptions):
     last_operation: OperationResult | None = None
     chatting: bool = False
     chatted_at: Millis = 0
+    result: TodoResult | None = None
     attachments: tuple[Attachment, ...] = ()
     steering: tuple[SteeringMessage, ...] = ()
 

@@ -8,7 +8,9 @@ from dsh_queue.actors.rules.checkpoints import Commit, Partial
 from dsh_queue.actors.rules.models import Selection
 from dsh_queue.actors.rules.options import CallerEnv, RunOptions
 from dsh_queue.actors.rules.record import Millis, record
+from dsh_queue.actors.rules.result import Size
 from dsh_queue.actors.rules.todo import AnyErrorCode, SteeringMessage, Todo
+from dsh_queue.actors.rules.usage.tokens import Usage
 
 Outcome = Literal["running", "completed", "failed", "stopped", "cancelled", "provider"]
 PromptKind = Literal["todo", "feedback", "interrupted", "check", "continue"]
@@ -29,6 +31,10 @@ class Tokens:
     input: int = 0
     output: int = 0
     cached: int = 0
+
+    @classmethod
+    def of(cls, usage: Usage) -> "Tokens":
+        return cls(**{part: sum(getattr(each, part) for each in usage) for part in ("input", "output", "cached")})
 
 
 @record
@@ -97,6 +103,16 @@ class FileDiff:
     notes: tuple[FileNote, ...] = ()
 
 
+def size_of(changed: Iterable[ChangedFile | FileDiff], *, is_complete: bool) -> Size:
+    files = list(changed)
+    return Size(
+        files=len({file.path for file in files}),
+        added=sum(file.added for file in files),
+        deleted=sum(file.deleted for file in files),
+        is_complete=is_complete,
+    )
+
+
 @record
 class Diff:
     """Each file once. Only a round without checkpoints lists a file once for every turn that changed it."""
@@ -146,7 +162,11 @@ class Round(RunOptions):
     error_code: AnyErrorCode = ""
     reply: str = ""
     tokens: Tokens = Tokens()
+    usage: Usage = ()
+    """`tokens` by model. Rounds from format 1 have none."""
     files: tuple[ChangedFile, ...] = ()
+    todo_size: Size | None = None
+    """Of this round and the todo's earlier ones together. None for a first round."""
     diff_cut: bool = False
     before: str = ""
     """The checkpoint from before the first prompt: the id of a tree in the checkpoint store."""

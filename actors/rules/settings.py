@@ -1,9 +1,13 @@
 """What is stored about each queue and about the board as a whole."""
 
+from dataclasses import field
 from typing import Literal
 
+from dsh_queue.actors.rules.notifications.records import NotifySettings
 from dsh_queue.actors.rules.options import CallerEnv, RunOptions
 from dsh_queue.actors.rules.record import Millis, record
+from dsh_queue.actors.rules.usage.budget import Budget
+from dsh_queue.actors.rules.usage.tokens import Price
 
 PauseReason = Literal["", "user", "failure", "cancelled", "imported", "restored"]
 Remedy = Literal["key", "balance", "sign-in", "settings", "upgrade", "network", "wait"]
@@ -60,6 +64,11 @@ class BoardSettings:
     nested: bool = False
     keep_awake: bool = False
     webhook: str = ""
+    notify: NotifySettings = NotifySettings()
+    prices: dict[str, Price] = field(default_factory=dict)
+    """By model."""
+    currency: str = ""
+    budget: Budget = Budget()
 
 
 @record
@@ -107,3 +116,7 @@ class BoardState:
     notices: tuple[Notice, ...] = ()
     moved_in: bool = False
     """The original plugin's board.json has been dealt with, and is not read again."""
+    notify_addresses: dict[str, str] = field(default_factory=dict, repr=False)
+    """The secret behind each masked address in `settings.notify.urls`."""
+    drained_at: Millis = 0
+    """When the receivers were last told that the board had drained."""

@@ -11,6 +11,7 @@ from dsh_queue.actors.rules.queue_keys import QueueKind as QueueKind
 from dsh_queue.actors.rules.queue_keys import directory_of as directory_of
 from dsh_queue.actors.rules.queue_keys import queue_key_for as queue_key_for
 from dsh_queue.actors.rules.record import Millis, record
+from dsh_queue.actors.rules.result import TodoResult
 
 Status = Literal["pending", "running", "review", "accepted", "failed"]
 Delivery = Literal["waiting", "sending", "delivered", "missed"]
@@ -19,6 +20,7 @@ ErrorCode = Literal[
     "",
     "stopped",
     "time-limit",
+    "run-cap",
     "check-failed",
     "model-error",
     "max-tokens",
@@ -131,6 +133,7 @@ class Todo(RunOptions):
     chatted_at: Millis = 0
     """When that last began, if it has since the latest round."""
     attachments: tuple[Attachment, ...] = ()
+    result: TodoResult | None = None
     session_has_model: bool = False
     """A model or an effort was chosen for its session, which keeps them."""
     steering: tuple[SteeringMessage, ...] = ()

@@ -10,6 +10,7 @@ from dsh_queue.actors import occupancy
 from dsh_queue.actors.attachments import Attachments
 from dsh_queue.actors.checkpoints.recorder import Recorder
 from dsh_queue.actors.dsh.client import Dsh
+from dsh_queue.actors.dsh.tally import Tally
 from dsh_queue.actors.dsh.transport import Refused, Unreachable
 from dsh_queue.actors.host.machine import Machine
 from dsh_queue.actors.rules import commands as c
@@ -118,7 +119,10 @@ class Actions:
                     await self._dsh.withdraw(round_.session_id, round_.prompts[-1])
                 changes = transcript.changes if round_.partial else ()  # DSH's diff only stands in for checkpoints
                 diff = await self._dsh.history.diff(round_.session_id, changes)
-                return e.Collected(diff, await self._directory_problem(round_))
+                subagents = Tally(self._dsh.history, transcript.sent_at)
+                if transcript.has_subagents:
+                    await subagents.read_subagents(round_.session_id)
+                return e.Collected(diff, await self._directory_problem(round_), subagents.usage)
         raise NotImplementedError(action)
 
     async def _prepare_and_take_checkpoint(self, prepare: e.Prepare) -> e.Event:

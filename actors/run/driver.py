@@ -18,6 +18,7 @@ from dsh_queue.actors.rules.rounds import Round
 from dsh_queue.actors.rules.run import effects as e
 from dsh_queue.actors.rules.run import machine, outcomes, results, steering
 from dsh_queue.actors.rules.run.table import RunContext, Step
+from dsh_queue.actors.rules.usage.spending import has_run_cap, over_run_cap
 from dsh_queue.actors.run.actions import Actions
 from dsh_queue.actors.run.watch import Watch
 from dsh_queue.actors.runtime.actor import first_cause
@@ -54,7 +55,7 @@ class Run:
     ) -> None:
         self._key, self._store, self._ledger, self._host, self._queue = key, store, store.ledger, host, queue
         self.state, self._effects = machine.begin(round_) if is_new else self._resume(round_)
-        self.watch = Watch(self.state, dsh, self._on_change)
+        self.watch = Watch(self.state, dsh, self._on_change, is_new=is_new)
         self._actions = Actions(dsh, host, attachments, recorder, self.watch, to_occupancy)
         self._result: e.Event | None = None
         """How the current action ended, until the machine has been told."""
@@ -96,6 +97,7 @@ class Run:
         async with trio.open_nursery() as watchers:
             watchers.start_soon(self.watch.follow, name="activity")
             watchers.start_soon(self.watch.explain_needs, name="needs")
+            watchers.start_soon(self._count_tokens, name="tokens")
             if self.state.round.time_limit_ms:
                 watchers.start_soon(self.watch.keep_clock_running, name="clock")
             while action := await self._save_and_take_action():
@@ -103,6 +105,11 @@ class Run:
             ended = self.state.round
             log.info("%s: %s ended: %s %s", self._key, ended.todo_id, ended.outcome, ended.error_code)
             watchers.cancel_scope.cancel()
+
+    async def _count_tokens(self) -> None:
+        await self.watch.meter.read_logs(
+            self.watch.status, lambda: self.state.round.session_id, lambda: has_run_cap(self._ledger.board.settings)
+        )
 
     async def _save_and_take_action(self) -> e.Action | None:
         effects, self._effects = self._effects, []
@@ -155,6 +162,8 @@ class Run:
         if todo and not self._result:  # work that has just finished is not failed for running out of time
             if watch.is_working and 0 < round_.time_limit_ms <= worked_ms:
                 due.append(e.TimeUp())
+            if watch.is_working and (why := over_run_cap(watch.meter.usage, self._ledger.board.settings)):
+                due.append(e.OverCap(why))
             if todo.finish_requested:
                 due.append(e.FinishRequested())
             due += (e.NobodyAnswered(need) for need, left_ms in self._time_left_to_answer() if left_ms <= 0)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import trio
 
@@ -14,13 +15,14 @@ from dsh_queue.actors.rules.run import states as s
 from dsh_queue.actors.rules.run.transcript import Transcript
 from dsh_queue.actors.rules.scheduling.leases import SessionStatus
 from dsh_queue.actors.run.clock import WorkClock
+from dsh_queue.actors.run.meter import Meter
 from dsh_queue.actors.runtime.timing import Latest
 
 _PROMPTED = (s.Sending, s.Working, s.Steering, s.Answering, s.WaitingForJobs, s.Collecting)
 
 
 class Watch:
-    def __init__(self, state: s.State, dsh: Dsh, on_change: Callable[[], None]) -> None:
+    def __init__(self, state: s.State, dsh: Dsh, on_change: Callable[[], None], *, is_new: bool) -> None:
         self.status = Latest(SessionStatus())
         self.at_work = state.round.at_work
         self._state, self._dsh, self._on_change = state, dsh, on_change
@@ -30,6 +32,7 @@ class Watch:
         self._commands: dict[str, str] = {}
         """What each approval is about, by need id."""
         self.clock = WorkClock(state.round.worked_ms, state.round.time_limit_ms)
+        self.meter = Meter(dsh.history, state.round, on_change, is_new=is_new)
 
     def enter(self, state: s.State) -> None:
         self._state = state
@@ -74,7 +77,7 @@ class Watch:
         return heard or await self._dsh.history.transcript(session_id, request_id)
 
     async def _follow_on(self, connection: int, session_id: str) -> None:
-        self._follower = Follower(self._state.round.started_at, self._hear)
+        self._follower = Follower(self._state.round.started_at, self._hear, partial(self.meter.hear, session_id))
         try:
             async with self._dsh.following(session_id, self._follower):
                 await self.status.until(lambda status: status.connection != connection)

@@ -8,12 +8,15 @@ from operator import attrgetter
 from typing import TypeVar
 
 from dsh_queue.actors.rules.model.change import Change, Receipt
+from dsh_queue.actors.rules.notifications.records import OutboxItem
 from dsh_queue.actors.rules.record import Millis, from_json, to_json
+from dsh_queue.actors.rules.report.records import RoundRecord, Span
 from dsh_queue.actors.rules.rounds import Diff, Round
 from dsh_queue.actors.rules.schedules.schedule import Schedule
 from dsh_queue.actors.rules.settings import BoardState, QueueState
 from dsh_queue.actors.rules.todo import Todo
 from dsh_queue.actors.storage.errors import CannotSave, Damaged
+from dsh_queue.actors.storage.history import latest_records, write_history
 
 T = TypeVar("T")
 
@@ -40,6 +43,8 @@ class Database:
             queues={key: from_json(QueueState, data) for key, data in select("SELECT key, data FROM queues")},
             runs={key: from_json(Round, data) for key, data in select("SELECT key, data FROM runs")},
             schedules={key: from_json(Schedule, data) for key, data in select("SELECT id, data FROM schedules")},
+            outbox={key: from_json(OutboxItem, data) for key, data in select("SELECT * FROM outbox ORDER BY rowid")},
+            records=latest_records(self.connection),
             board=next((from_json(BoardState, data) for (data,) in select("SELECT data FROM board")), None),
         )
 
@@ -66,6 +71,13 @@ class Database:
     def latest_rounds(self, workspace: str, count: int) -> list[Round]:
         query = "SELECT data FROM rounds WHERE workspace = ? ORDER BY ended_at DESC LIMIT ?"
         return self._records(Round, query, workspace, count)
+
+    def history(self, since: Millis, until: Millis) -> tuple[list[RoundRecord], list[Span]]:
+        """The rounds and the waits that ended in that time."""
+        return (
+            self._records(RoundRecord, "SELECT data FROM round_records WHERE ended_at BETWEEN ? AND ?", since, until),
+            self._records(Span, "SELECT data FROM spans WHERE ended_at BETWEEN ? AND ?", since, until),
+        )
 
     def checkpoints(self, *, accepted: bool) -> list[tuple[str, str]]:
         """The two trees of each round of the accepted todos, or of all the others. Newest first."""
@@ -120,6 +132,12 @@ class Database:
         for done in filter(None, (change.finished, change.amended)):
             row = (done.todo_id, done.number, done.workspace, done.ended_at, to_json(done))
             write("REPLACE INTO rounds VALUES (?, ?, ?, ?, ?)", row)
+        for key, item in change.outbox.items():
+            if item:
+                write("REPLACE INTO outbox VALUES (?, ?)", (key, to_json(item)))
+            else:
+                write("DELETE FROM outbox WHERE id = ?", (key,))
+        write_history(self.connection, change)
         if part := change.diff:
             place = (part.todo_id, part.round_number, part.prompt_number)
             write("REPLACE INTO diffs VALUES (?, ?, ?, ?)", (*place, to_json(part.diff)))

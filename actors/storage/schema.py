@@ -39,6 +39,11 @@ MIGRATIONS: tuple[str, ...] = (
     UPDATE todos SET data = json_set(data, '$.work', json_object('changed', json_extract(data, '$.attempts')))
     WHERE id IN (SELECT todo_id FROM rounds WHERE json_array_length(data, '$.files') > 0);
     CREATE TABLE schedules (id TEXT PRIMARY KEY, data TEXT NOT NULL);
+    CREATE TABLE outbox (id TEXT PRIMARY KEY, data TEXT NOT NULL);
+    CREATE TABLE round_records (ended_at INTEGER NOT NULL, data TEXT NOT NULL);
+    CREATE INDEX round_records_by_end ON round_records (ended_at);
+    CREATE TABLE spans (ended_at INTEGER NOT NULL, data TEXT NOT NULL);
+    CREATE INDEX spans_by_end ON spans (ended_at);
     ALTER TABLE receipts ADD COLUMN fingerprint TEXT NOT NULL DEFAULT '';
     """,
 )

@@ -23,10 +23,16 @@ def moment(typed: str, now: datetime) -> Millis:
         raise BadParameter(f"{typed!r} is not a time such as {EXAMPLES}", param_hint="--not-before") from None
 
 
-def _seconds(typed: str, now: datetime) -> float:
+def length_of(typed: str) -> timedelta | None:
+    """None unless it is written like `2h30m`."""
     if (delay := _DELAY.fullmatch(typed)) and any(delay.groups()):
+        return timedelta(**{unit: int(count) for unit, count in delay.groupdict("0").items()})
+    return None
+
+
+def _seconds(typed: str, now: datetime) -> float:
+    if (length := length_of(typed)) is not None:
         # Added in UTC, so that two hours are two hours on the night the clocks change too.
-        length = timedelta(**{unit: int(count) for unit, count in delay.groupdict("0").items()})
         return (now.astimezone() + length).timestamp()
     if clock := _CLOCK.fullmatch(typed):
         days_ahead = {"today": [0], "tomorrow": [1], "": [0, 1]}[(clock[1] or "").lower()]

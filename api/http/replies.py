@@ -23,6 +23,7 @@ from dsh_queue.actors.rules.rounds import (
     UnansweredNeed,
 )
 from dsh_queue.actors.rules.todo import AnyErrorCode, Status, SteeringMessage, Todo
+from dsh_queue.actors.rules.usage.tokens import Usage
 from dsh_queue.actors.views.wire import BoardView, Counts, QueueView, TodoView
 
 LONGEST_PAGE = 1_000
@@ -111,6 +112,7 @@ class RoundView(RunOptions):
     error_code: AnyErrorCode
     reply: str
     tokens: Tokens
+    usage: Usage
     files: tuple[ChangedFile, ...]
     diff_cut: bool
     partial: Partial

@@ -97,7 +97,7 @@ class Service:
         )
         awake = KeepAwake(system.ledger)
         app = await trio.to_thread.run_sync(self._create_app, system, token, dsh, awake)  # which takes 100 ms
-        url = _local_url(listener)
+        url = system.notifier.own_url = _local_url(listener)
         write_atomically(self._home / SERVICE_FILE, json.dumps({"url": url, "pid": os.getpid()}).encode())
         try:
             async with trio.open_nursery() as nursery:

@@ -7,13 +7,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from dsh_queue.actors import webhook
+from dsh_queue.actors import notifier
 from dsh_queue.actors.host import machine
 from dsh_queue.actors.host.machine import LocalMachine
-from dsh_queue.actors.store import Committed
-from dsh_queue.actors.webhook import Webhook
+from dsh_queue.actors.views import announcements
+from tests.simulation.actors.desk import Desk
+from tests.simulation.stage import Stage
 from tests.support import eventually_async
-from tests.unit.rules.desk import Desk
 
 
 class Receiver(BaseHTTPRequestHandler):
@@ -50,19 +50,18 @@ def server(monkeypatch):
 
 
 @pytest.fixture
-def finish(server, nursery, monkeypatch):
-    """Brings a todo to review and tells the webhook actor. Another always waits, so the board does not drain."""
-    monkeypatch.setattr(webhook, "RETRY_SECONDS", (0, 0, 0))
-    desk, news = Desk(), []
-    desk.on_commit = news.append
-    desk.do("configure", webhook=server.url)
-    desk.add(workspace="/b")
-    actor = Webhook(desk.ledger, LocalMachine("/"))
-    nursery.start_soon(actor.run)
+async def finish(server, nursery, monkeypatch):
+    """Runs a todo on the simulated DSH, with the real `post`. Another waits for later, so the board does not drain."""
+    monkeypatch.setattr(notifier, "WEBHOOK_RETRY_SECONDS", (0, 0, 0))
+    desk = Desk(Stage(nursery, 0))
+    desk.machine.post = LocalMachine("/").post
+    desk.stage.start_service()
+    await desk.do("configure", webhook=server.url)
+    await desk.add(workspace="/b", notBefore=desk.machine.now() * 2)
 
     async def finish(title):
-        desk.add_in("review", title=title)
-        await actor.mailbox.send(Committed(news[-1]))
+        todo_id = await desk.add(title)
+        await eventually_async(lambda: desk.stage.ledger.todos[todo_id].status == "review")
 
     return finish
 
@@ -139,10 +138,11 @@ async def test_retries_repeat_the_same_announcement_and_are_bounded(server, fini
 
 async def test_a_dead_endpoint_keeps_nobody_waiting_and_its_backlog_is_bounded(server, finish, caplog, monkeypatch):
     monkeypatch.setattr(machine, "WEBHOOK_SECONDS", 600)
+    monkeypatch.setattr(announcements, "WAITING_PER_RECEIVER", 3)
     server.script = ["silence"]
     await finish("stuck")
     await posts(server, 1)
-    for _ in range(webhook.OUTBOX + 3):
+    for _ in range(5):
         await finish("behind")
-    await eventually_async(lambda: caplog.text.count("was dropped") == 3)
+    await eventually_async(lambda: caplog.text.count("were dropped") == 3)
     assert len(server.posts) == 1

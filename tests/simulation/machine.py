@@ -7,6 +7,7 @@ from itertools import count
 import trio
 
 from dsh_queue.actors.rules.model.context import Directory
+from dsh_queue.actors.rules.notifications.records import Delivery
 from dsh_queue.actors.rules.rounds import CheckResult
 from dsh_queue.actors.storage import schema
 from dsh_queue.actors.storage.database import Database
@@ -22,6 +23,8 @@ class SimulatedMachine:
         self.slept_ms = 0
         self.announcements = []
         self.webhook_is_dead = False
+        self.notifications = []
+        self.dead_addresses = set()
         self.checking = []
         self.check_began = lambda directory: None
         connection = sqlite3.connect(":memory:")
@@ -67,3 +70,13 @@ class SimulatedMachine:
         await trio.sleep(10 if self.webhook_is_dead else 0.01)
         self.announcements.append(json.loads(body))
         return not self.webhook_is_dead
+
+    async def notify(self, address, title, body):
+        await trio.sleep(0.3)
+        if address in self.dead_addresses:
+            return Delivery(ok=False, answer="no connection")
+        self.notifications.append((address, title, body))
+        return Delivery(ok=True, status=200)
+
+    async def can_notify(self, addresses):
+        return [True for _ in addresses]

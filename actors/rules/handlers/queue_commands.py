@@ -1,16 +1,19 @@
 """Commands for a whole queue or the whole board."""
 
 from dataclasses import fields, replace
+from typing import Any
 
 from dsh_queue.actors.rules import commands as c
 from dsh_queue.actors.rules.handlers.creation import existing_directory
 from dsh_queue.actors.rules.model.change import Change, Decision
 from dsh_queue.actors.rules.model.context import RuleContext
 from dsh_queue.actors.rules.model.ledger import Ledger
+from dsh_queue.actors.rules.notifications.settings import with_notify
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.scheduling import provider
-from dsh_queue.actors.rules.settings import BoardSettings, QueueSettings, Window
+from dsh_queue.actors.rules.settings import BoardSettings, BoardState, QueueSettings, Window
 from dsh_queue.actors.rules.todo import GLOBAL_QUEUE, WORKSPACE_PREFIX, directory_of, queue_key_for
+from dsh_queue.actors.rules.usage.settings import require_prices_for_money, with_budget, with_prices
 
 
 def scope_of(ledger: Ledger, context: RuleContext, command: c.ScopedCommand) -> str:
@@ -62,13 +65,27 @@ def configure(ledger: Ledger, context: RuleContext, command: c.Configure) -> Dec
         advice = "of the board: leave out queueKey" if key else "of a queue: give queueKey"
         raise Refusal("invalid", f"{name} is a setting {advice}")
     if not key:
-        board = replace(ledger.board, settings=replace(ledger.board.settings, **given))
+        board = _configured(ledger.board, given, context)
         return Decision(Change(board=board), c.SettingsReply(settings=board.settings))
     if hours := command.window:
         given["window"] = Window(start=hours.start.zfill(5), end=hours.end.zfill(5), time_zone=hours.time_zone)
     old = ledger.queue(key)
     queue = replace(old, settings=replace(old.settings, **given), caller_env=command.caller_env_or(old.caller_env))
     return Decision(Change(queues={key: queue}), c.SettingsReply(settings=queue.settings))
+
+
+def _configured(board: BoardState, given: dict[str, Any], context: RuleContext) -> BoardState:
+    """Three settings have parts, of which only the given ones change."""
+    if "notify" in given:
+        board = with_notify(board, given["notify"], context.new_id)
+        given = given | {"notify": board.settings.notify}
+    if "prices" in given:
+        given = given | {"prices": with_prices(board.settings.prices, given["prices"])}
+    if "budget" in given:
+        given = given | {"budget": with_budget(board.settings.budget, given["budget"])}
+    settings = replace(board.settings, **given)
+    require_prices_for_money(settings)
+    return replace(board, settings=settings)
 
 
 def dismiss_notice(ledger: Ledger, context: RuleContext, command: c.DismissNotice) -> Decision[c.Done]:

@@ -4,7 +4,9 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
+from dsh_queue.actors.rules.notifications.records import OutboxItem
 from dsh_queue.actors.rules.record import Millis
+from dsh_queue.actors.rules.report.records import RoundRecord, Span
 from dsh_queue.actors.rules.rounds import Diff, Round
 from dsh_queue.actors.rules.schedules.schedule import Schedule
 from dsh_queue.actors.rules.settings import BoardState, QueueState
@@ -49,6 +51,11 @@ class Change:
     """A round that finished earlier, and whose check has been run again."""
     diff: DiffPart | None = None
     receipt: Receipt | None = None
+    outbox: Mapping[str, OutboxItem | None] = field(default_factory=dict)
+    """By id. None deletes one."""
+    records: tuple[RoundRecord, ...] = ()
+    spans: tuple[Span, ...] = ()
+    """These and `records` are only ever added, so two changes cannot clash over them."""
     changes_dependencies: bool = False
     """It adds `after` edges, which were checked for cycles against the board as it stood."""
 
@@ -62,6 +69,7 @@ class Change:
             *(("queue", key) for key in self.queues),
             *(("run", key) for key in self.runs),
             *(("schedule", schedule_id) for schedule_id in self.schedules),
+            *(("outbox", item_id) for item_id in self.outbox),
             *(["board"] if self.board else []),
             *(["after"] if self.changes_dependencies else []),
         }

@@ -1,6 +1,7 @@
 """The kinds of value a command may carry, each checked in one place. An error's type is its refusal code."""
 
 import math
+import re
 from functools import partial
 from typing import Annotated, Any
 from urllib.parse import urlsplit
@@ -69,6 +70,13 @@ def _web_address(url: str) -> str:
     return url
 
 
+def _secret_address(url: str) -> str:
+    """The complaint does not repeat it."""
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9]{0,30}://.+", url):
+        raise PydanticCustomError("invalid", "must begin with a service's name, as in ntfys://host/topic")
+    return url
+
+
 def _variable_name(name: str) -> str:
     if not name.isidentifier():
         raise PydanticCustomError("invalid", "must be the name of a variable, such as POSTGRES_PASSWORD, with no value")
@@ -108,6 +116,9 @@ Moment = Annotated[int, Field(ge=0, le=YEAR_9999, strict=True), BeforeValidator(
 Count = Annotated[int, Field(ge=0, le=1_000_000, strict=True), null_is(0)]
 Minutes = Annotated[float, Field(ge=0, le=1_000_000, strict=True), null_is(0)]
 WebAddress = Annotated[str, _text(limits.PATH, one_line=True), AfterValidator(_web_address), null_is("")]
+SecretAddress = Annotated[str, _text(limits.PATH, required=True, one_line=True), AfterValidator(_secret_address)]
+Money = Annotated[float, Field(ge=0, le=10**12, strict=True, allow_inf_nan=False)]
+TokenCount = Annotated[int, Field(ge=0, le=10**15, strict=True), null_is(0)]
 TimeOfDay = Annotated[str, Field(pattern=r"^([01]?[0-9]|2[0-3]):[0-5][0-9]$")]
 Cron = Annotated[str, _text(limits.NAME, required=True)]
 TimeZone = Annotated[str, _text(limits.NAME, required=True), AfterValidator(_time_zone)]

@@ -6,11 +6,13 @@ from dataclasses import dataclass, field
 
 from dsh_queue.actors.rules.model.change import Change
 from dsh_queue.actors.rules.model.queue_index import QueueIndex
+from dsh_queue.actors.rules.notifications.records import OutboxItem
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.rounds import Round
 from dsh_queue.actors.rules.schedules.schedule import Schedule
 from dsh_queue.actors.rules.settings import BoardState, QueueState
 from dsh_queue.actors.rules.todo import Status, Todo
+from dsh_queue.actors.rules.usage.budget import RecentUsage
 
 PLAIN_QUEUE = QueueState()
 _NO_TODOS = QueueIndex()
@@ -24,6 +26,7 @@ class Touched:
     queues: set[str] = field(default_factory=set)
     board: bool = False
     schedules: bool = False
+    outbox: bool = False
     finished: list[Round] = field(default_factory=list)
     earlier_versions: list[Todo] = field(default_factory=list)
     """Each todo that was changed or deleted, and the todo of each such schedule, as it was before."""
@@ -37,6 +40,9 @@ class Ledger:
         self.runs: dict[str, Round] = {}
         self.schedules: dict[str, Schedule] = {}
         self.board = BoardState()
+        self.outbox: dict[str, OutboxItem] = {}
+        """Oldest first."""
+        self.recent_usage = RecentUsage()
         self.unmet: dict[str, tuple[str, ...]] = {}
         """For each pending todo that waits on `after`, the todos it still waits for."""
         self.counts: dict[Status, int] = {"pending": 0, "running": 0, "review": 0, "accepted": 0, "failed": 0}
@@ -99,7 +105,18 @@ class Ledger:
             touched.schedules = True
         if change.finished:
             touched.finished.append(change.finished)
+        for item_id, item in change.outbox.items():
+            if item:
+                self.outbox[item_id] = item
+                touched.outbox = True
+            else:
+                del self.outbox[item_id]
+        for kept in change.records:
+            self.recent_usage.add(kept.ended_at, kept.usage)
         if change.board:
+            was, now = self.board.settings, change.board.settings
+            if (was.budget, was.prices) != (now.budget, now.prices):  # any queue may now be held, or free
+                touched.queues.update(self.indexes)
             self.board = change.board
             touched.board = True
 

@@ -8,6 +8,7 @@ from dsh_queue.actors.rules.rounds import CheckResult, Diff, Round
 from dsh_queue.actors.rules.run.transcript import Transcript
 from dsh_queue.actors.rules.scheduling.leases import Stamp
 from dsh_queue.actors.rules.todo import Delivery, ErrorCode, SteeringMessage
+from dsh_queue.actors.rules.usage.tokens import Usage
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,13 @@ class Steered(Event):
 @dataclass(frozen=True)
 class TimeUp(Event):
     """The round has worked for as long as its time limit allows."""
+
+
+@dataclass(frozen=True)
+class OverCap(Event):
+    """The round has used as much as the budget allows one run."""
+
+    why: str
 
 
 @dataclass(frozen=True)
@@ -226,7 +234,7 @@ class NeedAnswered(Event):
 
 @dataclass(frozen=True)
 class Collect(Action):
-    """Fetch DSH's diff of the prompt's turns."""
+    """Fetch DSH's diff of the prompt's turns, and count its subagents' tokens."""
 
     round: Round
     transcript: Transcript
@@ -238,6 +246,7 @@ class Collected(Event):
     diff: Diff
     directory_problem: str = ""
     """Looked for only after an error, since DSH reports a directory that it cannot use as an unknown error."""
+    subagent_usage: Usage = ()
 
 
 @dataclass(frozen=True)

@@ -130,7 +130,7 @@ def _log_read(state: s.Working, event: e.LogRead, context: RunContext) -> Step:
 @on(e.Collected, s.Collecting, to=(s.Preparing, s.WaitingToCheck, s.Finalising))
 def _collected(state: s.Collecting, event: e.Collected, context: RunContext) -> Step:
     round_, transcript = state.round, state.transcript
-    result = results.add_transcript(round_, transcript, event.diff)
+    result = results.add_transcript(round_, transcript, event.diff, event.subagent_usage)
     diff = DiffPart(round_.todo_id, round_.number, len(round_.prompts), event.diff) if event.diff != Diff() else None
     if round_.outcome != "running":
         return _finalise(result, diff)
@@ -247,7 +247,7 @@ def _checked(state: s.Checking, event: e.Checked, context: RunContext) -> Step:
     return _prompt_again_or_finalise(results.after_check(state.result, event.result, context.new_id()), state.diff)
 
 
-# Stop and the time limit
+# Stop, the time limit and the cap
 
 
 @on(e.Progressed, s.Working, s.Checking, to=())
@@ -263,7 +263,8 @@ def _halted_before_sending(state: s.State, event: e.Stopped, context: RunContext
 
 @on(e.Stopped, s.Sending, s.Working, s.Answering, s.WaitingForJobs, s.Collecting, to=(s.WindingDown,))
 @on(e.TimeUp, s.Working, to=(s.WindingDown,))
-def _halted_at_work(state: s.State, event: e.Stopped | e.TimeUp, context: RunContext) -> Step:
+@on(e.OverCap, s.Working, to=(s.WindingDown,))
+def _halted_at_work(state: s.State, event: e.Stopped | e.TimeUp | e.OverCap, context: RunContext) -> Step:
     halted = _halt(state.round, event)
     in_doubt = isinstance(state, s.Sending | s.Answering) or (isinstance(state, s.Working) and state.in_doubt)
     return _read_log(halted, e.Save(halted), in_doubt=in_doubt)
@@ -277,7 +278,9 @@ def _halted_at_check(state: s.WaitingToCheck | s.Checking, event: e.Stopped | e.
     return finalising, [e.Save(_halt(state.round, event)), *effects]
 
 
-def _halt(round_: Round, event: e.Stopped | e.TimeUp) -> Round:
+def _halt(round_: Round, event: e.Stopped | e.TimeUp | e.OverCap) -> Round:
+    if isinstance(event, e.OverCap):
+        return results.failed(round_, "run-cap", event.why)
     return results.stopped(round_) if isinstance(event, e.Stopped) else results.out_of_time(round_)
 
 

@@ -6,7 +6,9 @@ from dsh_queue.actors.rules import work
 from dsh_queue.actors.rules.model.change import Change
 from dsh_queue.actors.rules.model.ledger import Ledger
 from dsh_queue.actors.rules.model.lifecycle import advance
+from dsh_queue.actors.rules.notifications.events import with_events
 from dsh_queue.actors.rules.record import Millis
+from dsh_queue.actors.rules.report.recording import with_record
 from dsh_queue.actors.rules.rounds import Round
 from dsh_queue.actors.rules.run import errors, results, steering
 from dsh_queue.actors.rules.run.effects import Save
@@ -23,7 +25,8 @@ def save_round(ledger: Ledger, key: str, save: Save, now: Millis) -> Change:
         board = provider.answered(board, round_, was_probe=before.probe)
     round_ = replace(round_, probe=before.probe and round_.is_probing)
     if todo is None:  # a late result changes neither the todo nor the reason why it was halted
-        round_ = results.out_of_time(round_) if before.error_code == "time-limit" else results.stopped(round_)
+        at_limit = replace(round_, outcome="failed", error=before.error, error_code=before.error_code)
+        round_ = at_limit if before.error_code in results.LIMITS else results.stopped(round_)
     elif round_.outcome != "running":
         board, todo, round_ = provider.blame(board, todo, round_)
         if round_.outcome == "provider":
@@ -37,7 +40,7 @@ def save_round(ledger: Ledger, key: str, save: Save, now: Millis) -> Change:
     board = _with_sandbox_notice(board, now) if round_.shell_refused else board
     change = replace(change, board=board if board != ledger.board else None, diff=save.diff if exists else None)
     if not save.is_final:
-        return replace(change, runs={key: round_})
+        return with_events(ledger, replace(change, runs={key: round_}), now)
     if exists and ledger.todos[round_.todo_id].steering:
         todo, round_ = steering.conclude(change.todos[0] if change.todos else ledger.todos[round_.todo_id], round_)
         change = replace(change, todos=(todo,))
@@ -45,12 +48,13 @@ def save_round(ledger: Ledger, key: str, save: Save, now: Millis) -> Change:
     if exists:
         concluded = next(iter(change.todos), ledger.todos[round_.todo_id])
         change = replace(change, todos=(work.after_round(concluded, round_, ledger.queue(key).settings, now),))
-    return replace(change, runs={key: None}, finished=round_ if exists else None)
+    change = replace(change, runs={key: None}, finished=round_ if exists else None)
+    return with_events(ledger, with_record(ledger, change, key, round_), now)
 
 
 def _conclude(todo: Todo, round_: Round, now: Millis) -> Todo:
-    if round_.error_code == "time-limit":  # its session is still winding down, so its results are not known yet
-        return advance(todo, "fail", now, error=round_.error, error_code="time-limit")
+    if round_.error_code in results.LIMITS:  # its session is still winding down, so its results are not known yet
+        return advance(todo, "fail", now, error=round_.error, error_code=round_.error_code)
     is_held = round_.outcome == "provider"
     if round_.new_session and not (round_.at_work if is_held else round_.sent_at):
         todo = replace(todo, session_id="")  # there is nothing in it to open or continue

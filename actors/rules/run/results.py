@@ -7,10 +7,13 @@ from dsh_queue.actors.rules.rounds import ChangedFile, CheckResult, Diff, Outcom
 from dsh_queue.actors.rules.run import errors, prompts
 from dsh_queue.actors.rules.run.transcript import Transcript, TurnEnd
 from dsh_queue.actors.rules.todo import ErrorCode, Todo
+from dsh_queue.actors.rules.usage.tokens import Usage, summed
 
 INTERRUPTIONS_BEFORE_FAILING = 3
 CHECK_RETRIES = 2
 CONTINUES_PER_ROUND = 3
+LIMITS = ("time-limit", "run-cap")
+"""The codes of a round that was halted for passing a limit. Its todo fails before its session is idle."""
 STOPPED = "Stopped from the board."
 NO_SANDBOX = (
     "DSH refused the model's shell commands, because it has no sandbox on this computer. On Linux, install bubblewrap "
@@ -18,13 +21,14 @@ NO_SANDBOX = (
 )
 
 
-def add_transcript(round_: Round, transcript: Transcript, diff: Diff) -> Round:
+def add_transcript(round_: Round, transcript: Transcript, diff: Diff, subagent_usage: Usage = ()) -> Round:
     """Add the results of one prompt to the round's totals."""
     files = {file.path: file for file in round_.files}
     for new in diff.files:
         old = files.get(new.path, ChangedFile(path=new.path))
         files[new.path] = replace(old, added=old.added + new.added, deleted=old.deleted + new.deleted)
-    had, got = round_.tokens, transcript.tokens
+    used = summed(transcript.usage, subagent_usage)
+    had, got = round_.tokens, Tokens.of(used)
     return replace(
         round_,
         sent_at=round_.sent_at or transcript.sent_at,
@@ -35,6 +39,7 @@ def add_transcript(round_: Round, transcript: Transcript, diff: Diff) -> Round:
         shell_refused=round_.shell_refused or transcript.shell_refused,
         goal_is_active=round_.goal_is_active if transcript.goal_is_active is None else transcript.goal_is_active,
         tokens=Tokens(input=had.input + got.input, output=had.output + got.output, cached=had.cached + got.cached),
+        usage=summed(round_.usage, used),
         files=tuple(files.values()),
         diff_cut=round_.diff_cut or diff.cut,
         background_jobs=tuple(dict.fromkeys(round_.background_jobs + transcript.background_jobs)),

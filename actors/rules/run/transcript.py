@@ -3,13 +3,13 @@
 The log is the only evidence of how a turn went: DSH's events only say when to read it.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Literal
 
 from dsh_queue.actors.rules.models import Selection
 from dsh_queue.actors.rules.record import Millis
-from dsh_queue.actors.rules.rounds import Tokens
+from dsh_queue.actors.rules.usage.tokens import Usage
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,9 @@ class Transcript:
     """A subagent has not reported back, a goal is still active, or a message waits in the inbox."""
     answered: bool = False
     reply: str = ""
-    tokens: Tokens = field(default_factory=Tokens)
+    usage: Usage = ()
+    """The session's own. Each subagent's is in a log of its own."""
+    has_subagents: bool = False
     changes: tuple[int, ...] = ()
     """DSH's handles for the diffs of the turns that changed files."""
     background_jobs: tuple[str, ...] = ()

@@ -17,6 +17,7 @@ from dsh_queue.actors.rules.scheduling import window
 from dsh_queue.actors.rules.scheduling.leases import SessionStatus
 from dsh_queue.actors.rules.settings import QueueState
 from dsh_queue.actors.rules.todo import Todo
+from dsh_queue.actors.rules.usage.spending import budget_hold
 
 DEFAULT_CHECK_MINUTES = 30
 TODOS_THAT_SHOW_A_HOLD = 50
@@ -44,7 +45,7 @@ def own_hold(todo: Todo, unmet: tuple[str, ...]) -> Hold | None:
 
 
 def queue_hold(ledger: Ledger, key: str, now: Millis) -> Hold | None:
-    """What in the queue's own settings keeps it from starting anything."""
+    """What in the queue's own settings, or in the day's budget, keeps it from starting anything."""
     queue, in_review = ledger.queue(key), ledger.index(key).counts["review"]
     if queue.pause_reason:
         return Hold(reason="paused", since=now)
@@ -52,7 +53,7 @@ def queue_hold(ledger: Ledger, key: str, now: Millis) -> Hold | None:
         return Hold(reason="review-limit", since=now, count=in_review)
     if queue.settings.window and (opening := window.opens_at(queue.settings.window, now)):
         return Hold(reason="window", since=now, until=opening)
-    return None
+    return budget_hold(ledger, now)
 
 
 def held_by(ledger: Ledger, key: str, hold: Hold) -> frozenset[str]:

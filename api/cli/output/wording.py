@@ -16,6 +16,8 @@ from dsh_queue.api.cli.output.terminal import line
 
 if TYPE_CHECKING:
     from dsh_queue.actors.rules.live import Activity, Hold, Need
+    from dsh_queue.actors.rules.report.report import ReportedTodo
+    from dsh_queue.actors.rules.result import Size, TodoResult
     from dsh_queue.actors.views.wire import Counts, QueueView, TodoView
 
 STATE_STYLES = {
@@ -40,6 +42,7 @@ _HOLDS = {
     "slots": "every run slot is taken",
     "review-limit": "too many todos await review",
     "storage": "the database cannot be written",
+    "budget": "the daily budget has been reached",
 }
 _ACTIVITIES = {
     "storage": "waiting for disk space to save the result",
@@ -124,7 +127,21 @@ def why(todo: TodoView, queue: QueueView | None = None) -> str:
         return f"waiting its turn while {short_id(queue.running_id)} runs"
     if todo.status == "pending" and queue and queue.hold:
         return held(queue.hold)
+    if todo.status == "review" and todo.result:
+        return outcome(todo.result)
     return headline(todo.error)
+
+
+def size(changes: Size | ReportedTodo) -> str:
+    if not changes.files:
+        return "changed nothing" if changes.is_complete else "changes unknown"
+    at_least = "" if changes.is_complete else "at least "
+    return f"{at_least}{counted(changes.files, 'file')} +{changes.added:,} -{changes.deleted:,}"
+
+
+def outcome(result: TodoResult) -> str:
+    check = result.check and f"check {result.check}"
+    return ", ".join(filter(None, [size(result.size), check, duration(result.worked_ms)]))
 
 
 def headline(text: str) -> str:

@@ -105,7 +105,7 @@ async def test_a_completed_turn(it):
     assert (listed.session.directory, listed.session.agent_preset) == (it.directory, "standard")
     assert it.heard.index(listed) < it.heard.index(roster.Running(it.session_id, True))
     assert (transcript.prompt, transcript.end, transcript.reply) == ("read", TurnEnd("completed"), "Done.")
-    assert transcript.answered and transcript.tokens == Tokens(input=200, output=20)
+    assert transcript.answered and Tokens.of(transcript.usage) == Tokens(input=200, output=20)
     assert [(file.path, file.added, file.hunks[0].lines) for file in diff.files] == [("a.txt", 1, ("+one",))]
 
 

@@ -7,6 +7,7 @@ from dsh_queue.actors.rules.rounds import ChangedFile, CheckResult, Diff, FileDi
 from dsh_queue.actors.rules.run import outcomes, results
 from dsh_queue.actors.rules.run.effects import Save
 from dsh_queue.actors.rules.run.transcript import Next, Transcript, TurnEnd, judge
+from dsh_queue.actors.rules.usage.tokens import ModelTokens
 from tests.unit.rules.desk import A
 
 REFUSALS = "MISSING_CREDENTIAL INVALID_CREDENTIAL AUTH QUOTA ACCOUNT_QUOTA RATE_LIMIT TRANSPORT SERVER TIMEOUT"
@@ -43,7 +44,8 @@ def test_no_late_result_revives_a_stopped_todo_or_pauses_its_queue(desk, kind, c
     stopped = desk[desk.do("stop", id=todo).todo.id]
     assert desk.start().todo_id == todo, "the round keeps the queue until its session is quiet"
     desk.end(A, kind, code)
-    assert (desk[todo], stopped.error_code, desk.finished[0].outcome) == (stopped, "stopped", "stopped")
+    after = replace(desk[todo], result=None)  # what it changed before it was stopped is still recorded
+    assert (after, stopped.error_code, desk.finished[0].outcome) == (stopped, "stopped", "stopped")
     assert (desk.ledger.runs, desk.ledger.queue(A).pause_reason) == ({}, "")
 
 
@@ -139,12 +141,12 @@ def test_a_failed_check_goes_back_twice_at_most(desk, last_exit, outcome, code):
 
 def test_a_round_adds_up_its_prompts(desk):
     desk.add_in("running")
-    round_, tokens = desk.ledger.runs[A], Tokens(input=1, output=2, cached=3)
+    round_, usage = desk.ledger.runs[A], (ModelTokens(model="m", input=1, output=2, cached=3),)
     files = (FileDiff(path="x", added=2, deleted=1),)
     round_ = results.add_transcript(
-        round_, Transcript(sent_at=5, answered=True, reply="done", tokens=tokens), Diff(files=files, cut=True)
+        round_, Transcript(sent_at=5, answered=True, reply="done", usage=usage), Diff(files=files, cut=True)
     )
-    round_ = results.add_transcript(round_, Transcript(sent_at=9, tokens=tokens), Diff(files=files))
+    round_ = results.add_transcript(round_, Transcript(sent_at=9, usage=usage), Diff(files=files))
     assert (round_.sent_at, round_.reply, round_.diff_cut) == (5, "done", True)
     assert round_.tokens == Tokens(input=2, output=4, cached=6)
     assert round_.files == (ChangedFile(path="x", added=4, deleted=2),)

@@ -93,8 +93,9 @@ class Game:
         message = steering.next_message(self.state, TODO, SessionStatus(connection=1, busy=True))
         if message and self.random.random() < 0.4:
             return e.Steered(message)
+        limit = self.random.choice((e.TimeUp(), e.OverCap("Too much.")))
         event = self.random.choice(
-            (e.Stopped(), e.TimeUp(), e.Progressed(True, 5), e.FinishRequested(), e.NobodyAnswered(NEED))
+            (e.Stopped(), limit, e.Progressed(True, 5), e.FinishRequested(), e.NobodyAnswered(NEED))
         )
         self.is_stopped |= event == e.Stopped()
         return event

@@ -1,0 +1,26 @@
+"""What a todo's work has come to, in the few figures that fit on its card."""
+
+from typing import Literal
+
+from dsh_queue.actors.rules.record import record
+
+
+@record
+class Size:
+    files: int = 0
+    added: int = 0
+    deleted: int = 0
+    is_complete: bool = True
+    """False if some changes could not be listed. Then no files does not mean that nothing changed."""
+
+
+@record
+class TodoResult:
+    """As of the end of the todo's latest round."""
+
+    size: Size
+    """Of all its rounds together."""
+    check: Literal["", "passed", "failed"]
+    """Empty if no check ran in the latest round."""
+    worked_ms: int
+    """In all its rounds."""

@@ -1,0 +1,65 @@
+"""Whether the day's budget or a run's cap has been reached."""
+
+from dsh_queue.actors.rules.live import Hold
+from dsh_queue.actors.rules.model.ledger import Ledger
+from dsh_queue.actors.rules.record import Millis, record
+from dsh_queue.actors.rules.rounds import Tokens
+from dsh_queue.actors.rules.settings import BoardSettings
+from dsh_queue.actors.rules.usage.budget import day_around
+from dsh_queue.actors.rules.usage.tokens import ModelTokens, Usage, cost_of, summed, token_count
+
+
+@record
+class ModelSpending(ModelTokens):
+    cost: float | None
+    """Null if the model has no price."""
+
+
+@record
+class Spending:
+    tokens: Tokens
+    cost: float | None
+    """Of the models that have a price. Null if none has."""
+    models: tuple[ModelSpending, ...]
+
+
+def spending(usage: Usage, settings: BoardSettings) -> Spending:
+    def priced(each: ModelTokens) -> ModelSpending:
+        cost = cost_of((each,), settings.prices)
+        return ModelSpending(model=each.model, input=each.input, output=each.output, cached=each.cached, cost=cost)
+
+    return Spending(tokens=Tokens.of(usage), cost=cost_of(usage, settings.prices), models=tuple(map(priced, usage)))
+
+
+def used_today(ledger: Ledger, now: Millis) -> Usage:
+    """By the rounds that ended today, and by the finished turns of those that are running."""
+    today = day_around(now, ledger.board.settings.budget.time_zone)
+    return summed(ledger.recent_usage.between(*today), *(run.usage for run in ledger.runs.values()))
+
+
+def budget_hold(ledger: Ledger, now: Millis) -> Hold | None:
+    settings, budget = ledger.board.settings, ledger.board.settings.budget
+    if not (budget.daily_tokens or budget.daily_cost):
+        return None
+    if not _reached(used_today(ledger, now), settings, budget.daily_tokens, budget.daily_cost):
+        return None
+    return Hold(reason="budget", since=now, until=day_around(now, budget.time_zone)[1])
+
+
+def has_run_cap(settings: BoardSettings) -> bool:
+    return bool(settings.budget.run_tokens or settings.budget.run_cost)
+
+
+def over_run_cap(usage: Usage, settings: BoardSettings) -> str:
+    """Why a run that has used this much must stop. Empty if it may go on."""
+    cap = _reached(usage, settings, settings.budget.run_tokens, settings.budget.run_cost)
+    return f"It was stopped at the cap of {cap} for one run." if cap else ""
+
+
+def _reached(usage: Usage, settings: BoardSettings, tokens: int, cost: float) -> str:
+    """The limit that has been reached, in words."""
+    if 0 < tokens <= token_count(usage):
+        return f"{tokens:,} tokens"
+    if 0 < cost <= (cost_of(usage, settings.prices) or 0):
+        return f"{cost:g} {settings.currency or 'in cost'}"
+    return ""
