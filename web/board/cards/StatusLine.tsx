@@ -7,6 +7,7 @@ import { lookUp, t } from "../words";
 import { duration, moment } from "../words/format";
 import { holdText } from "../words/holds";
 import { Occupants } from "./Occupants";
+import { Result } from "./Result";
 
 /** Waits that the user chose for one todo. The todos behind it go ahead, and the card shows no warning colour. */
 const PASSED_OVER = ["parked", "scheduled", "after"];
@@ -64,6 +65,7 @@ export function StatusLine({ todo }: { todo: Todo }) {
         <>
           <span>{moment(todo.reviewAt || todo.updatedAt)}</span>
           {todo.attempts > 1 && <span>{t().round(todo.attempts)}</span>}
+          <Result result={todo.result} />
         </>
       );
     case "failed":

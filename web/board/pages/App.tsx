@@ -18,6 +18,9 @@ import { Header } from "./Header";
 import { Shortcuts } from "./keyboard";
 import { NeedsYou, SearchResults } from "./lists";
 
+const ReportPage = lazy(async () => (await import("../report/ReportPage")).ReportPage);
+const BudgetForm = lazy(async () => (await import("../report/BudgetForm")).BudgetForm);
+const NotifyForm = lazy(async () => (await import("../notifications/NotifyForm")).NotifyForm);
 const Schedules = lazy(async () => (await import("../schedules/Schedules")).Schedules);
 const ScheduleForm = lazy(async () => (await import("../schedules/ScheduleForm")).ScheduleForm);
 
@@ -49,6 +52,12 @@ function Page() {
         <AllQueues />
       </main>
     );
+  if (page.value === "report")
+    return (
+      <main key="report" class="single wide">
+        <ReportPage />
+      </main>
+    );
   if (page.value === "schedules")
     return (
       <main key="schedules" class="single">
@@ -73,6 +82,10 @@ function OpenForm() {
       return <QueueSettingsForm queueKey={form.queueKey} />;
     case "board-settings":
       return <BoardSettingsForm />;
+    case "budget":
+      return <BudgetForm />;
+    case "notify":
+      return <NotifyForm />;
     case "shortcuts":
       return <Shortcuts />;
     default:

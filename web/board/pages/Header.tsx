@@ -9,7 +9,7 @@ import { t } from "../words";
 import { number } from "../words/format";
 
 /** A phone has no room for the tabs of these pages, so header.css hides them and the menu lists them. */
-const SPARE_PAGES = ["schedules"] as const;
+const SPARE_PAGES = ["report", "schedules"] as const;
 const isNarrow = () => matchMedia("(max-width: 640px)").matches;
 
 function PageButton({ to, label, count = 0 }: { to: Page; label: string; count?: number }) {
@@ -66,6 +66,8 @@ function menuItems(): MenuItem[] {
     ...(isNarrow() ? SPARE_PAGES : []).map((to) => ({ label: t()[to], run: () => show(to) })),
     { label: paused ? t().resumeBoard : t().pauseBoard, run: () => act(paused ? "resume" : "pause", {}) },
     { label: t().settings, run: () => showForm({ kind: "board-settings" }) },
+    { label: t().pricesAndBudget, run: () => showForm({ kind: "budget" }) },
+    { label: t().notifyTitle, run: () => showForm({ kind: "notify" }) },
     { label: t().shortcuts, run: () => showForm({ kind: "shortcuts" }) },
     { label: t().actors.title, run: () => show("actors") },
     ...(accepted ? [{ label: t().clearAllAccepted, run: () => clearAccepted(accepted), danger: true }] : []),

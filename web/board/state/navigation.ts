@@ -7,13 +7,13 @@ import { context } from "./host";
 import { live } from "./live";
 import { stored } from "./stored";
 
-const PAGES = ["board", "needs", "queues", "schedules", "actors"] as const;
+const PAGES = ["board", "needs", "queues", "report", "schedules", "actors"] as const;
 export type Page = (typeof PAGES)[number];
 
 export type Form =
   | { kind: "edit" | "schedule"; id: string }
   | { kind: "new" | "paste" | "queue-settings"; queueKey: string }
-  | { kind: "board-settings" | "shortcuts" };
+  | { kind: "board-settings" | "budget" | "notify" | "shortcuts" };
 
 export const page = signal<Page>("board");
 export const openTodoId = signal("");

@@ -18,6 +18,7 @@ export const en = {
     slots: (n: number) => `Waiting for a run slot (${n} in use)`,
     "review-limit": (n: number) => `Waiting for you to review ${count(n, "todo")}`,
     storage: "Waiting until the board can be saved",
+    budget: "Today’s budget is used up",
   },
   pausedBecause: {
     "": "Queue paused",
@@ -44,6 +45,7 @@ export const en = {
     rejected: "Its changes were undone",
     stopped: "Stopped before it finished",
     "time-limit": "Ran past its time limit",
+    "run-cap": "Stopped at the cap for one run",
     "check-failed": "The check kept failing",
     "no-directory": "Its directory is gone",
     "model-unavailable": "Its model can’t be used",
@@ -84,6 +86,7 @@ export const zh: typeof en = {
     slots: (count) => `等待运行名额（已占用 ${digits(count)} 个）`,
     "review-limit": (count) => `等待你先验收 ${digits(count)} 项待办`,
     storage: "等待看板恢复写入",
+    budget: "今日预算已用完",
   },
   pausedBecause: {
     "": "队列已暂停",
@@ -110,6 +113,7 @@ export const zh: typeof en = {
     rejected: "改动已撤销",
     stopped: "未完成即被停止",
     "time-limit": "超过了时间上限",
+    "run-cap": "达到单次运行上限，已停止",
     "check-failed": "检查始终未通过",
     "no-directory": "目录已不存在",
     "model-unavailable": "无法使用所选模型",

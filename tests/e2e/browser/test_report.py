@@ -1,0 +1,75 @@
+"""The report, the budget and the notifications on the board."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.e2e.browser.board import DESK, PHONE, findings, reviewed, write
+from tests.support import Service
+from tests.support.receiver import open_receiver
+
+LONG = "<b>an-unbroken-name-" * 6
+
+
+@pytest.fixture(scope="module")
+def night(dsh, tmp_path_factory):
+    (project := tmp_path_factory.mktemp("night") / "shop").mkdir()
+    with Service(project.with_name("home"), dsh=dsh) as service:
+        reviewed(service, LONG, project, note=write("a.txt", "one\ntwo\n"), check="true")
+        reviewed(service, "Idle", project)
+        service.wait_for(service.create("Broken", project, note="@fail 400"), "failed")
+        yield service
+
+
+def test_cards_and_the_report_say_what_each_todo_came_to(night, visit):
+    board = visit(night)
+    page = board.page
+    expect(board.card(LONG)).to_contain_text("1 file +2 −0Check passed")
+    expect(board.card("Idle")).to_contain_text("Changed nothing")
+    board.press("Report", page.locator("nav"))
+    expect(page.locator(".report-figures")).to_contain_text("Finished2Failed1")
+    expect(page.locator(".report-figures")).not_to_contain_text("Cost")
+    expect(page.locator(".track .span-work")).to_have_count(2)
+    expect(page.locator(".remarks")).to_contain_text("INVALID_REQUEST")
+
+    board.press("Prices and budget")
+    price = board.sheet.get_by_role("group", name="deepseek-flash")
+    price.get_by_label("Input").fill("1000")
+    price.get_by_label("Output").fill("2000")
+    board.sheet.get_by_label("Currency").fill("CNY")
+    board.sheet.get_by_role("group", name="Daily budget").get_by_label("Cost").fill("0.25")
+    board.press("Save", board.sheet)
+    expect(page.locator(".report-figures")).to_contain_text("Cost0.3600 CNY")
+    night.create("Held", night.home.with_name("shop"))
+    expect(page.locator(".report")).to_contain_text("Today’s budget is used up")
+    board.press("Idle")
+    expect(board.panel.locator("h2").first).to_have_text("Idle")
+
+
+@pytest.mark.parametrize(("viewport", "locale", "theme"), [(DESK, "en-US", "dark"), (PHONE, "zh-CN", "light")])
+def test_they_fit_and_are_accessible(night, visit, viewport, locale, theme):
+    board = visit(night, viewport=viewport, locale=locale, color_scheme=theme)
+    board.page.evaluate("location.hash = 'page=report'")
+    expect(board.page.locator(".report-todos tbody tr")).to_have_count(3)
+    assert (board.overflowing(), findings(board.page)) == ([], [])
+    board.page.locator(".report-head button").click()
+    expect(board.sheet.locator(".price")).to_be_visible()
+    assert (board.overflowing(), findings(board.page)) == ([], [])
+
+
+def test_an_address_is_added_tested_and_removed_and_the_browser_never_keeps_it(idle, visit):
+    board = visit(idle)
+    sheet = board.sheet.first
+    board.choose_for_board("Phone and chat notifications")
+    with open_receiver() as receiver:
+        receiver.answers["/hush-path"] = 200, '{"said": "<b>thanks</b>"}'
+        sheet.get_by_label("Add an address").fill(f"json://{receiver.host}/hush-path")
+        sheet.get_by_label("A todo is ready for review").uncheck()
+        board.press("Send a test", sheet)
+        expect(sheet.locator(".receiver")).to_contain_text('HTTP 200{"said": "<b>thanks</b>"}')
+        assert "This is a test" in receiver.bodies("/hush-path")[0]["message"]
+    assert "review" not in idle.get("v1/board")["board"]["settings"]["notify"]["events"]
+    assert "hush" not in board.page.evaluate("JSON.stringify([localStorage, sessionStorage])") + board.page.content()
+    assert findings(board.page) == []
+    sheet.locator(".receiver button").click()
+    board.press("Delete")
+    expect(sheet.locator(".receiver")).to_have_count(0)
