@@ -135,6 +135,7 @@ class Patch(TodoCommand, TodoOptions):
     """Change the given fields of a todo that is not running."""
 
     title: f.Title = ""
+    detach: f.AttachmentIds = Field((), description="Attachments to remove, from the todo or from its feedback.")
     queue: QueueKind = "workspace"
 
 

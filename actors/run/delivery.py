@@ -19,7 +19,9 @@ async def deliver(dsh: Dsh, attachments: Attachments, session_id: str, prompt: P
         try:
             content = await attachments.read(attachment)
         except Refusal as refusal:
-            raise CannotAttach(f"{refusal} Attach it again.") from None
+            raise CannotAttach(
+                f"{refusal} Remove it from the todo, attach it again if it is needed, and retry."
+            ) from None
         blocks.append(await content_block(dsh.transport, session_id, attachment, content))
     try:
         await dsh.prompt(session_id, prompt, blocks)
@@ -29,5 +31,5 @@ async def deliver(dsh: Dsh, attachments: Attachments, session_id: str, prompt: P
         names = ", ".join(each.name for each in prompt.attachments if each.image_type) or "the attachments"
         raise CannotAttach(
             f"DSH would not take {names}: {refusal}. Nothing was sent, and the todo still has its attachments. "
-            "Choose a model that takes images, or change the attachments, and retry."
+            "Remove what was refused, or choose a model that takes it, and retry."
         ) from None

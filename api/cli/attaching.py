@@ -36,11 +36,14 @@ def upload(client: Client, paths: Sequence[Path] | None) -> list[str] | None:
     return [json.loads(reply)["attachment"]["id"] for reply in replies]
 
 
+def ids_named(attached: Sequence[Attachment], names: Sequence[str] | None) -> list[str]:
+    if unknown := set(names or ()) - {each.name for each in attached}:
+        raise Refusal("not-found", f"there is no attachment named {min(unknown)!r}")
+    return [each.id for each in attached if each.name in (names or ())]
+
+
 def changed_ids(
-    client: Client, attached: Sequence[Attachment], attach: Sequence[Path] | None, detach: Sequence[str] | None
+    client: Client, attached: Sequence[Attachment], attach: Sequence[Path] | None, detached_ids: Sequence[str]
 ) -> list[str]:
     """The ids that a todo or a schedule has after `--detach` and `--attach`."""
-    names = set(detach or ())
-    if unknown := names - {each.name for each in attached}:
-        raise Refusal("not-found", f"there is no attachment named {min(unknown)!r}")
-    return [each.id for each in attached if each.name not in names] + (upload(client, attach) or [])
+    return [each.id for each in attached if each.id not in detached_ids] + (upload(client, attach) or [])

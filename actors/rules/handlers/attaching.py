@@ -1,6 +1,7 @@
 """Giving a todo its attachments."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from dataclasses import replace
 
 from dsh_queue.actors.rules.attachment import Attachment
 from dsh_queue.actors.rules.model import limits
@@ -19,6 +20,16 @@ def uploaded(context: RuleContext, ids: Iterable[str], *, kept: Iterable[Attachm
         raise Refusal("invalid", f"attachments: nothing is stored as {attachment_id!r}; upload the file again")
 
     return tuple(map(find, dict.fromkeys(ids)))
+
+
+def detached(todo: Todo, ids: Collection[str]) -> Todo:
+    """From its feedback too. A file there that DSH refuses would otherwise fail every retry."""
+
+    def kept(attachments: tuple[Attachment, ...]) -> tuple[Attachment, ...]:
+        return tuple(each for each in attachments if each.id not in ids)
+
+    feedback = tuple(replace(each, attachments=kept(each.attachments)) for each in todo.feedback)
+    return replace(todo, attachments=kept(todo.attachments), feedback=feedback)
 
 
 def within_limits(todo: Todo) -> Todo:

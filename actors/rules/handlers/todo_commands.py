@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from dsh_queue.actors.rules import commands as c
-from dsh_queue.actors.rules.handlers.attaching import uploaded, within_limits
+from dsh_queue.actors.rules.handlers.attaching import detached, uploaded, within_limits
 from dsh_queue.actors.rules.handlers.creation import existing_directory, known_ids, refuse_cycles
 from dsh_queue.actors.rules.model import limits
 from dsh_queue.actors.rules.model.change import Change, Decision
@@ -30,6 +30,7 @@ def saved(todo: Todo, *, changes_dependencies: bool = False) -> Decision[c.Done]
 def patch(ledger: Ledger, context: RuleContext, command: c.Patch) -> Decision[c.Done]:
     todo = ledger.find(command.id)
     require_not_running(todo, "edit")
+    todo = detached(todo, command.detach)
     return saved(edited(ledger, context, todo, command), changes_dependencies="after" in command.model_fields_set)
 
 

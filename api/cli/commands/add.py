@@ -8,7 +8,7 @@ from typer import Argument, BadParameter, Option
 from dsh_queue.actors.rules.queue_keys import queue_key_for
 from dsh_queue.actors.rules.record import Json
 from dsh_queue.api.cli import options as o
-from dsh_queue.api.cli.attaching import Attach, Detach, changed_ids, upload
+from dsh_queue.api.cli.attaching import Attach, Detach, changed_ids, ids_named, upload
 from dsh_queue.api.cli.client import Client
 from dsh_queue.api.cli.commands.review import carry_out, wait_for_reply
 from dsh_queue.api.cli.output import wording
@@ -92,7 +92,10 @@ def edit(
         )
     )
     if attach or detach:
-        changes["attachments"] = changed_ids(client, client.find(todo_id).attachments, attach, detach)
+        todo = client.find(todo_id)
+        in_feedback = [each for feedback in todo.feedback for each in feedback.attachments]
+        changes["detach"] = ids_named([*todo.attachments, *in_feedback], detach)
+        changes["attachments"] = changed_ids(client, todo.attachments, attach, changes["detach"])
     if not changes:
         raise BadParameter("give something to change, such as --title")
     if options.get("check"):

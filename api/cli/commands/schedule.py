@@ -13,7 +13,7 @@ from dsh_queue.actors.rules.record import Json, Millis
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.schedules.commands import ScheduleView
 from dsh_queue.api.cli import options as o
-from dsh_queue.api.cli.attaching import Attach, Detach, changed_ids, upload
+from dsh_queue.api.cli.attaching import Attach, Detach, changed_ids, ids_named, upload
 from dsh_queue.api.cli.client import Client
 from dsh_queue.api.cli.commands.add import details
 from dsh_queue.api.cli.output import wording
@@ -131,7 +131,8 @@ def edit(
         **options,
     )
     if attach or detach:
-        changes["attachments"] = changed_ids(client, _find(client, schedule_id).attachments, attach, detach)
+        attached = _find(client, schedule_id).attachments
+        changes["attachments"] = changed_ids(client, attached, attach, ids_named(attached, detach))
     if not changes:
         raise BadParameter("give something to change, such as --daily")
     if options.get("check"):

@@ -112,6 +112,27 @@ def test_a_send_back_from_a_phone_takes_a_file_and_moves_to_another_model(visit,
     look(board, "rounds-phone")
 
 
+def test_an_image_that_the_model_cannot_take_is_removed_from_the_feedback(visit, embedded, project):
+    title = unique("Text only")
+    todo = reviewed(embedded, title, project, model=PRO)
+    board = visit(embedded)
+    board.show_needs()
+    panel = board.open(title)
+    panel.get_by_role("textbox").fill("Like this")
+    hand_over(panel.get_by_role("textbox"), "paste", {"image.png": png(8)})
+    board.press("Send back", panel)
+    embedded.wait_for(todo["id"], "failed")
+
+    board.load().show_needs()
+    panel = board.open(title)
+    expect(panel).to_contain_text("does not support image input")
+    look(board, "refused-image")
+    board.press("Remove image.png", panel)
+    expect(panel.locator(".feedback img")).to_have_count(0)
+    board.press("Retry", panel)
+    assert embedded.wait_for(todo["id"], "review")["feedback"][0]["text"] == "Like this"
+
+
 def test_a_form_waits_for_its_uploads_and_never_goes_without_one(visit, idle):
     board, held = visit(idle), []
     board.page.route(UPLOADS, lambda route: held.append(route))

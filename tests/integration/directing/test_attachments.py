@@ -72,6 +72,20 @@ def test_an_image_for_a_text_only_model_fails_clearly_and_loses_nothing(service,
     assert [len(call.images) for call in calls_in_session(model, title)] == [1]
 
 
+def test_a_damaged_image_in_feedback_can_be_taken_out_and_the_feedback_then_goes(service, model, cli, tmp_path):
+    words, damaged = unique("See this"), attach(service, "damaged.png", png(8)[:30])
+    todo = service.wait_for(service.create("Damaged", tmp_path), "review")
+    service.post("sendBack", id=todo["id"], suggestion=words, attachments=[damaged, attach(service, "ok.png", png(8))])
+    assert "malformed image" in service.wait_for(todo["id"], "failed")["error"]
+
+    assert "other.png" in cli("edit", todo["id"], "--detach", "other.png", exits=1).stderr
+    cli("edit", todo["id"], "--detach", "damaged.png")
+    cli("retry", todo["id"])
+    assert service.wait_for(todo["id"], "review")["sessionId"] == todo["sessionId"]
+    assert [len(call.images) for call in calls_in_session(model, words)] == [1]
+    eventually(lambda: not stored(service, damaged))
+
+
 def test_attachments_survive_a_kill_and_a_lost_one_is_named(dsh, model, tmp_path):
     title = unique("Killed")
     with Service(tmp_path / "home", dsh=dsh) as service:

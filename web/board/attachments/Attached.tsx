@@ -1,26 +1,20 @@
-import { Icon } from "../ui/Icon";
-import { address } from "../wire/http";
-import type { Attachment } from "../wire/types";
-import "./attachments.css";
+import { act } from "../state/actions";
+import { IconButton } from "../ui/Button";
+import type { Attachment, Todo } from "../wire/types";
+import { t } from "../words";
+import { FileLink } from "./FileLink";
 
-/** An image opens in a tab. The service sends any other file as a download. */
-export function FileLink({ file: { id, name, imageType } }: { file: Attachment }) {
-  const href = address("/v1/attachments/{id}", { id });
-  return (
-    <a href={href} title={name} {...(imageType ? { target: "_blank", rel: "noreferrer" } : { download: name })}>
-      {imageType ? <img src={href} alt="" loading="lazy" /> : <Icon name="attach" />}
-      <span>{name}</span>
-    </a>
-  );
-}
-
-/** The files of a saved todo, or of one piece of its feedback. */
-export function Attached({ files = [] }: { files?: readonly Attachment[] }) {
+/** The files of a saved todo, or of one piece of its feedback. After DSH has refused one, they can be removed here. */
+export function Attached({ todo, files = [] }: { todo: Todo; files?: readonly Attachment[] }) {
+  const detach = (file: Attachment) => () => act("patch", { id: todo.id, detach: [file.id] });
   return (
     <ul class="attachments">
       {files.map((file) => (
         <li key={file.id}>
           <FileLink file={file} />
+          {todo.errorCode === "attachment-refused" && (
+            <IconButton icon="close" label={t().removeItem(file.name)} onPress={detach(file)} />
+          )}
         </li>
       ))}
     </ul>

@@ -3,7 +3,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useLoaded } from "../state/useLoaded";
 import { Button, IconButton } from "../ui/Button";
 import { t } from "../words";
-import { FileLink } from "./Attached";
+import { FileLink } from "./FileLink";
 import { AttachButton } from "./picking";
 import {
   type AttachingDraft,

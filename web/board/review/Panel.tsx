@@ -68,7 +68,7 @@ function Summary({ todo }: { todo: Todo }) {
           {t().lineCut(hidden)}
         </Button>
       )}
-      <Attached files={todo.attachments} />
+      <Attached todo={todo} files={todo.attachments} />
     </div>
   );
 }

@@ -9,7 +9,7 @@ import type { CheckResult, Round, Todo } from "../wire/types";
 import { lookUp, t } from "../words";
 import { duration, moment, number } from "../words/format";
 
-function Feedback({ label, entries }: { label: string; entries: Todo["feedback"] }) {
+function Feedback({ todo, label, entries }: { todo: Todo; label: string; entries: Todo["feedback"] }) {
   return (
     <>
       {entries.map(({ at, text, attachments }) => (
@@ -18,7 +18,7 @@ function Feedback({ label, entries }: { label: string; entries: Todo["feedback"]
             {label} · {moment(at)}
           </p>
           <p class="prose">{text}</p>
-          <Attached files={attachments} />
+          <Attached todo={todo} files={attachments} />
         </blockquote>
       ))}
     </>
@@ -151,7 +151,7 @@ function RoundSection({ todo, round, previous, latest }: RoundProps) {
           <Facts round={round} />
         </button>
       </h3>
-      <Feedback label={t().yourFeedback} entries={asked} />
+      <Feedback todo={todo} label={t().yourFeedback} entries={asked} />
       {open && <Result round={round} />}
     </section>
   );
@@ -163,6 +163,7 @@ export function Rounds({ todo, rounds }: { todo: Todo; rounds: readonly Round[] 
   return (
     <>
       <Feedback
+        todo={todo}
         label={rounds.length ? t().nextFeedback : t().yourFeedback}
         entries={todo.feedback.filter(({ at }) => at > lastStart)}
       />
