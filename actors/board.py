@@ -75,7 +75,7 @@ class Board(Actor[Submit | Committed]):
     def describe(self) -> str:
         board = self._ledger.board
         condition = "paused" if board.paused else f"held: {board.hold.code}" if board.hold else "open"
-        return f"{condition}, {len(self.queues)} queues"
+        return f"{condition}, queues: {len(self.queues)}"
 
     async def handle(self, message: Submit | Committed) -> None:
         if isinstance(message, Submit):

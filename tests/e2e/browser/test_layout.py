@@ -97,3 +97,21 @@ def test_a_long_form_keeps_its_name_its_buttons_and_its_error_in_sight(visit, id
     expect(board.sheet.get_by_role("button", name="Save")).to_be_in_viewport(ratio=1)
     board.press("Save")
     expect(board.sheet.get_by_role("alert")).to_be_in_viewport(ratio=1)
+
+
+def test_on_a_phone_the_tabs_stay_under_the_finger_and_a_chosen_queue_comes_into_view(visit, idle, tmp_path):
+    for name, count in {"bakery": 20, "grocer": 1}.items():
+        (tmp_path / name).mkdir()
+        park(idle, tmp_path / name, *(f"{name} {number}" for number in range(count)))
+    for number in range(15):
+        idle.create(f"Anywhere {number}", tmp_path, queue="global")
+    board = visit(idle, viewport=PHONE, has_touch=True, is_mobile=True)
+    board.press("Queues")
+    board.press("bakery")
+    expect(board.card("bakery 0")).to_be_in_viewport()
+
+    tab = board.page.get_by_role("tab", name="grocer")
+    before = tab.bounding_box()["y"]
+    tab.tap()
+    expect(board.card("grocer 0")).to_be_visible()
+    assert tab.bounding_box()["y"] == before

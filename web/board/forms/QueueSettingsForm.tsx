@@ -12,7 +12,7 @@ import { type OptionEntry, optionsOf } from "./options";
 const GROUPS = ["starting", "agent", "checks", "results"] as const;
 
 /** An option that names no group is still offered. */
-const groupOf = (option: OptionEntry & { group?: string }) => GROUPS.find((name) => name === option.group) ?? "agent";
+const groupOf = (option: OptionEntry) => GROUPS.find((name) => name === option.group) ?? "agent";
 
 /** A queue that has no todos and was never configured is not on the board yet. */
 export const settingsOf = (queueKey: string) => live.value?.queues.get(queueKey)?.settings ?? defaults.value?.settings;

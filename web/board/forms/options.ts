@@ -20,6 +20,8 @@ export interface OptionEntry {
   whenUnset?: number | boolean;
   /** The name of another option. This one is shown right after it, and in a todo's form once the todo sets it. */
   offeredWith?: string;
+  /** The heading that it stands under in a queue's settings. */
+  group?: string;
 }
 
 export const OPTIONS = described as OptionEntry[];

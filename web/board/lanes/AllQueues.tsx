@@ -18,6 +18,9 @@ function QueueRow({ queue }: { queue: Queue }) {
   function open() {
     showQueue(queue.key);
     show("board");
+    // After the render. On a phone a workspace's lane is below the global one.
+    if (queue.key !== GLOBAL)
+      queueMicrotask(() => document.querySelector('[data-global="full"] .lane-workspace')?.scrollIntoView());
   }
   return (
     <article class="queue-row">

@@ -31,6 +31,7 @@ export function show(next: Page) {
   search.value = "";
   cursorId.value = "";
   page.value = next;
+  scrollTo(0, 0);
 }
 
 export function showForm(form: Form | null) {

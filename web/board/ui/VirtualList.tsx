@@ -81,6 +81,10 @@ function useVirtualizer<Row extends { key: string }>(rows: readonly Row[], heigh
 
   useLayoutEffect(() => virtualizer._didMount(), []);
   useLayoutEffect(() => {
+    // It takes a new scroller to the offset that it knows, which would send the page to its top whenever a list appears.
+    if (place && place.scroller !== virtualizer.scrollElement) {
+      virtualizer.scrollOffset = place.scroller instanceof HTMLElement ? place.scroller.scrollTop : scrollY;
+    }
     virtualizer._willUpdate();
     function locate() {
       const now = list.current && placeOf(list.current);
