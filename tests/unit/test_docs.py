@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from dsh_queue.actors.rules.model import lifecycle
+from dsh_queue.actors.rules.run import machine
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -15,8 +16,9 @@ def read(path):
     return path.read_text(encoding="utf-8")
 
 
-def test_the_lifecycle_diagram_is_the_transition_table():
-    assert f"```mermaid\n{lifecycle.diagram()}\n```" in read(ROOT / "docs" / "architecture.md")
+@pytest.mark.parametrize("draw", [lifecycle.diagram, machine.TABLE.diagram], ids=["lifecycle", "run"])
+def test_each_diagram_is_its_transition_table(draw):
+    assert f"```mermaid\n{draw()}\n```" in read(ROOT / "docs" / "architecture.md")
 
 
 def test_every_test_that_the_guarantees_name_exists():
@@ -35,3 +37,9 @@ def test_every_link_leads_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", read(target), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_source_file_that_a_page_names_exists(page):
+    for named in re.findall(r"`((?:actors|api|tests|rules|run|dsh)/[\w/]+(?:\.py)?)`", read(page)):
+        assert (ROOT / named).exists() or (ROOT / "actors" / named).exists(), named

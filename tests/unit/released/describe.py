@@ -1,6 +1,6 @@
 """Describe the public surface as JSON. Run this module at a release to write that release's file.
 
-python -m tests.unit.released.describe > tests/released/surface/COMMIT.json
+python -m tests.unit.released.describe > tests/unit/released/surface/COMMIT.json
 """
 
 import dataclasses
