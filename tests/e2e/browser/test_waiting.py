@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from dsh_queue.actors.rules.scheduling.window import opens_at
 from dsh_queue.actors.rules.settings import Window
-from tests.e2e.browser.board import approval, findings, park, reviewed, tool
+from tests.e2e.browser.board import approval, findings, park, reviewed, tool, write
 from tests.support import eventually
 
 
@@ -76,6 +76,15 @@ def test_a_todo_whose_session_the_user_chats_in_is_shown_as_working(visit, servi
     model.release("working-in-chat")
     expect(card.locator(".dot-review")).to_be_visible()
     expect(card).to_contain_text("The diff doesn’t cover that")
+
+
+def test_a_card_says_when_the_todo_that_it_waits_for_has_failed_or_was_rejected(visit, service, project):
+    first = service.create("Groundwork", project, note=f"{write('base.txt', 'x')} @fail 400")
+    service.create("Build on it", project, after=[first])
+    card = visit(service).card("Build on it")
+    expect(card).to_contain_text("Waiting for “Groundwork”, which failed")
+    service.post("reject", id=first)
+    expect(card).to_contain_text("Waiting for “Groundwork”, which you rejected")
 
 
 def test_a_card_names_its_background_job_and_finish_ends_the_wait(visit, service, project):

@@ -1,3 +1,4 @@
+import { isRejected } from "../state/board";
 import { boardView, findTodo } from "../state/live";
 import { firstOpenMoment } from "../state/waits";
 import type { Hold, Queue } from "../wire/types";
@@ -21,7 +22,10 @@ export function holdText(hold: Hold, queue: Queue | undefined): string {
       return words.window(moment(hold.until));
     case "after": {
       const only = hold.count === 1 ? findTodo(hold.todos[0] ?? "") : undefined;
-      return only ? words.afterOne(only.title) : words.after(hold.count);
+      if (!only) return words.after(hold.count);
+      // That wait does not end by itself.
+      const ending = only.status === "failed" ? words.ended[isRejected(only) ? "rejected" : "failed"] : "";
+      return words.afterOne(only.title) + ending;
     }
     case "slots":
     case "review-limit":
