@@ -187,6 +187,7 @@ def test_a_queues_model_is_set_on_the_board_and_without_the_bridge_the_form_says
         board = visit(each)
         board.press("Queue settings", board.global_lane)
         board.sheet.get_by_role("combobox", name="Model").select_option(PRO)
+        board.sheet.get_by_label("Archive a todo’s DSH session").check()
         expect(board.sheet.locator(".caution")).to_have_count(int(each is service))
         board.press("Save", board.sheet)
     expect(board.sheet.locator(".caution")).to_contain_text("dsh-queue install")
@@ -194,6 +195,9 @@ def test_a_queues_model_is_set_on_the_board_and_without_the_bridge_the_form_says
 
     todo = reviewed(embedded, "On the queue's model", project, queue="global")
     assert [each["model"] for each in embedded.get(f"v1/todos/{todo['id']}/rounds")["rounds"]] == [PRO]
+    assert [queue["key"] for queue in embedded.get("v1/queues")["queues"] if queue["settings"]["archiveSessions"]] == [
+        "global"
+    ]
 
 
 def test_a_run_is_watched_and_steered_and_unsent_words_stay_for_the_review(visit, service, model, project):

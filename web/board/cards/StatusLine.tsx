@@ -106,6 +106,8 @@ const TELLING_ERRORS = [
   "check-failed",
   "no-directory",
   "dispatch-refused",
+  "model-unavailable",
+  "attachment-refused",
   "model-error",
   "blocked",
   "server-fault",
