@@ -78,7 +78,7 @@ class Link(Actor[AddressGiven]):
                 await self._backoff.sleep()
             if self._connection.cancelled_caught:
                 self._backoff.reset()
-                await self._lost(Unreachable("Connecting to DSH."))
+                await self._lost(Unreachable("Connecting to DSH."), has_new_address=True)
 
     async def _listen(self) -> None:
         self._url = self._dsh.transport.url
@@ -117,13 +117,13 @@ class Link(Actor[AddressGiven]):
                 lambda ledger: Decision(flag_unknown(ledger, offered, self._now()), None), is_bulky=True
             )
 
-    async def _lost(self, cause: BaseException) -> None:
+    async def _lost(self, cause: BaseException, *, has_new_address: bool = False) -> None:
         expected = isinstance(cause, Unreachable | Refused)
         error = str(cause) if expected else f"The connection to DSH failed ({type(cause).__name__})."
         if error != self._status.error:
             level = logging.WARNING if self._status.connected or not expected else logging.INFO
             log.log(level, "%s", error, exc_info=None if expected else cause)
-        await self._occupancy.send(occupancy.Disconnected())
+        await self._occupancy.send(occupancy.Disconnected(has_new_address))
         await self._publish(DshStatus(url=self._dsh.transport.public_url, error=error))
 
     async def _publish(self, status: DshStatus) -> None:

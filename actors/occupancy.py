@@ -32,7 +32,7 @@ class Claimed:
 
 @dataclass(frozen=True)
 class Disconnected:
-    pass
+    has_new_address: bool = False
 
 
 @dataclass(frozen=True)
@@ -80,8 +80,8 @@ class Occupancy(Actor[Message]):
                 self.lease_table.connect(Roster(sessions))
                 for event in meanwhile:
                     self.lease_table.roster.hear(event, self._machine.now())
-            case Disconnected():
-                self.lease_table.disconnect()
+            case Disconnected(has_new_address):
+                self.lease_table.disconnect(has_new_address=has_new_address)
             case Committed():
                 pass  # the step reads the board's settings, pause and hold afresh
             case _:

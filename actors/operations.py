@@ -8,6 +8,8 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+import trio
+
 from dsh_queue.actors import occupancy
 from dsh_queue.actors.checkpoints.editor import Editor
 from dsh_queue.actors.host.machine import Machine
@@ -17,6 +19,7 @@ from dsh_queue.actors.rules import rechecking, work
 from dsh_queue.actors.rules.checkpoints import Operation, OperationKind, Plan
 from dsh_queue.actors.rules.handlers.dispatch import decide
 from dsh_queue.actors.rules.handlers.operation_commands import require_possible
+from dsh_queue.actors.rules.live import Hold
 from dsh_queue.actors.rules.model.change import Change, Decision
 from dsh_queue.actors.rules.model.context import RuleContext
 from dsh_queue.actors.rules.model.ledger import Ledger
@@ -34,6 +37,9 @@ from dsh_queue.actors.runtime.timing import Backoff
 from dsh_queue.actors.store import Store
 
 log = logging.getLogger(__name__)
+
+CONNECTING_SECONDS = 5
+"""How long a caller waits while DSH is being asked who is at work, before it is told that the operation is deferred."""
 
 
 @dataclass(frozen=True)
@@ -100,11 +106,14 @@ class Operations(Actor[OperationSaved]):
         new_id = self._context.new_id
         claim = ClaimClient(f"operations {new_id()}", self._occupancy, updates, new_id, self._machine.find_directory)
         await claim.want(directory, is_operation=True)
+        with trio.move_on_after(CONNECTING_SECONDS):
+            while claim.status is None or (isinstance(claim.status, Hold) and claim.status.reason == "offline"):
+                await updates.wait()
+                claim.update(updates.take())
         while not isinstance(claim.status, Granted):
+            self._note_busy(directory)
             await updates.wait()
             claim.update(updates.take())
-            if not isinstance(claim.status, Granted):
-                self._note_busy(directory)
         while waiting := self._ledger.operations.get(directory):
             self._is_busy[directory] = False
             await self._carry_out(min((self._ledger.todos[todo_id] for todo_id in waiting), key=_turn))

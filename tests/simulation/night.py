@@ -12,6 +12,7 @@ import trio
 
 from dsh_queue.actors.dsh.transport import Refused
 from tests.integration.dsh.directives import goal, shell, subagent, tool, write
+from tests.simulation.operations import Operations
 from tests.simulation.referee import Referee
 from tests.simulation.stage import DIRECTORIES, open_stage, run_seeded
 from tests.simulation.storage_faults import storage_moves
@@ -65,6 +66,7 @@ class Night:
         self.ids = []
         self.deletions = set()
         self.unexplained = {}
+        self.operations = Operations(self)
 
     async def play(self):
         self.stage.start_service()
@@ -103,6 +105,7 @@ class Night:
             self.lose_a_directory: 0.3,
             self.close_the_lid: 0.3,
             **storage_moves(self),
+            **self.operations.moves(),
         }
 
     # The user
@@ -296,12 +299,13 @@ class Night:
 
     async def heal(self):
         self.stage.network.loss, self.stage.network.tamper = 0, lambda endpoint: None
+        await self.operations.heal()
         ledger, send = self.stage.ledger, self.stage.send
         self.referee.note("everything heals")
         await send("resume")
         await send("release")
         with trio.move_on_after(DRAIN_SECONDS):
-            while ledger.counts["pending"] or ledger.runs:
+            while ledger.counts["pending"] or ledger.runs or ledger.operations:
                 await self.answer()
                 await self.recheck()
                 if ledger.board.hold:  # if every todo that is left draws a 403, only a new one can clear the key
@@ -327,6 +331,7 @@ class Night:
         for title, todo_id in self.created.items():
             allowed = (0,) if not todo_id else (0, 1) if todo_id in self.deletions else (1,)
             require(titles[title] in allowed, 3, f"{title} is on the board {titles[title]} times")
+        self.operations.audit()
         await trio.sleep(1)
         require(not self.stage.system.occupancy.lease_table.entries, 2, "a lease was never given back")
 

@@ -21,6 +21,7 @@ class Referee:
         self.trace = []
         self.seen = Counter()
         """How often each kind of thing happened, to show that the seeds reach it."""
+        self.on_commit = lambda change: None
         self._openings = {}
         self._read = set()
         self._stopped = set()
@@ -35,7 +36,7 @@ class Referee:
 
         database.commit = checked_commit
         stage.dsh.prompted, stage.dsh.model_reads = self._prompted, self._model_reads
-        stage.machine.check_began = lambda directory: self._require_free(
+        stage.machine.check_began = lambda directory: self.require_free(
             directory, "a check", own=self._runs_in(directory)
         )
 
@@ -60,6 +61,7 @@ class Referee:
         return {run.session_id for run in self._saved_runs() if run.workspace == directory}
 
     def _committed(self, change):
+        self.on_commit(change)
         before = self._stage.ledger
         for todo in change.todos:
             old = before.todos.get(todo.id)
@@ -71,6 +73,8 @@ class Referee:
                 self._started(before, todo)
             elif todo.status == "review" and old and old.saved_operation:
                 self.seen[f"review after {old.saved_operation.kind}"] += 1
+            elif old and old.undone and not todo.undone and todo.work.discarded == old.work.discarded:
+                continue  # restored to the state that it had
             elif todo.status == "review":
                 self._reached_review(todo, change.finished)
             elif todo.status == "failed":
@@ -147,7 +151,7 @@ class Referee:
                 return  # it joins work that had the directory already
             if kind in ("todo", "feedback"):
                 self._openings[request_id] = (run.todo_id, run.number, run.started_at)
-        self._require_free(agent.cwd, agent.id, own={agent.id})
+        self.require_free(agent.cwd, agent.id, own={agent.id})
 
     def _model_reads(self, agent, item):
         if request_id := item["source"].get("rpcId"):
@@ -155,7 +159,7 @@ class Referee:
             self.require(what not in self._read, 4, f"the model was given {what} twice")
             self._read.add(what)
 
-    def _require_free(self, directory, who, own):
+    def require_free(self, directory, who, own):
         def is_near(other):
             above_or_below = other.startswith(f"{directory}/") or directory.startswith(f"{other}/")
             return other == directory or (self.nested and above_or_below)

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from dsh_queue.actors.board import Board
+from dsh_queue.actors.checkpoints import undoing
 from dsh_queue.actors.dsh.log import Reading
 from dsh_queue.actors.rules.commands import Command
 from dsh_queue.actors.rules.scheduling.leases import LeaseTable
@@ -31,6 +32,7 @@ MUST_HAPPEN = {
     ),
     *("jobs ended", "nobody answered", "prompt continue", "garbled reply", "review after recheck"),
     *("reused request id", "slow retirement", "rollback"),
+    *("reject done", "restore done", "commit done", "set-aside done", "deferred", "killed operation"),
 }
 
 
@@ -81,6 +83,10 @@ def remove_the_count_of_commits(monkeypatch):
     monkeypatch.setattr(Database, "commit_number", lambda database: 0)
 
 
+def remove_the_merge(monkeypatch):
+    monkeypatch.setattr(undoing, "merge_entries", lambda blobs, base, ours, theirs: theirs)
+
+
 def test_the_simulation_notices_a_board_that_trips_over_a_slow_retirement(monkeypatch):
     async def supervise(board, actor):
         await actor.run_supervised()
@@ -99,6 +105,7 @@ def test_the_simulation_notices_a_board_that_trips_over_a_slow_retirement(monkey
         (remove_the_wait_for_subagents, 5),
         (remove_the_fingerprints, 3),
         (remove_the_count_of_commits, 3),
+        (remove_the_merge, 7),
     ],
 )
 def test_the_simulation_can_fail(monkeypatch, sabotage, promise):

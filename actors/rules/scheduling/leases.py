@@ -95,15 +95,19 @@ class LeaseTable:
         self._arrivals = count()
         self._connections = count(1)
         self._connection = 0
+        self._is_about_to_connect = True
+        """Sessions may be at work unseen. Operations wait until DSH has answered, or has failed to."""
         self._conditions: object = None
         self._to_review: set[str] = set()
         self.changed_roots: set[str] = set()
         """The sessions that the latest `settle` had news of."""
 
     def connect(self, roster: Roster) -> None:
-        self.roster, self._connection = roster, next(self._connections)
+        self.roster, self._connection, self._is_about_to_connect = roster, next(self._connections), False
 
-    def disconnect(self) -> None:
+    def disconnect(self, *, has_new_address: bool = False) -> None:
+        """Called when the connection is lost, and again after each attempt that fails."""
+        self._is_about_to_connect = has_new_address or bool(self._connection)
         self.roster, self._connection = Roster(), 0
 
     def claim(self, key: str, claim: Claim | None) -> None:
@@ -119,14 +123,16 @@ class LeaseTable:
         self.roster.expire(now)
         self.changed_roots = set(self.roster.changed_roots)
         board_hold, nested = self._board_hold(board), board.settings.nested
-        if self._conditions != (conditions := (board_hold, board.settings, self._connection)):
+        if self._conditions != (
+            conditions := (board_hold, board.settings, self._connection, self._is_about_to_connect)
+        ):
             self._conditions = conditions
             self._to_review.update(self.entries)
         self._mark_affected(nested)
         for key in sorted(self._to_review):
             entry = self.entries[key]
             if entry.claim.is_operation:
-                if not entry.leased and not self._occupants(entry.claim.directory, nested):
+                if not (entry.leased or self._is_about_to_connect or self._occupants(entry.claim.directory, nested)):
                     self._lease(key, entry, probe=False)
             elif not entry.leased and not entry.in_line:
                 entry.in_line = True
@@ -215,7 +221,9 @@ class LeaseTable:
             return self._session_status(entry, nested)
         if entry.leased:
             return Granted(claim.probe)
-        if board_hold:
+        if claim.is_operation:
+            hold = Hold(reason="occupied" if self._occupants(claim.directory, nested) else "offline")
+        elif board_hold:
             hold = board_hold
         elif occupants := self._in_the_way(entry, nested):
             hold = Hold(reason="occupied", count=len(occupants), sessions=tuple(sorted(occupants - {""})))

@@ -1,5 +1,7 @@
 """The morning after forty todos: one from the middle is rejected, and the others leave as one commit each."""
 
+from itertools import cycle
+
 import pytest
 from playwright.sync_api import expect
 
@@ -32,7 +34,9 @@ def by_touch_in_chinese(visit, service):
         board.panel.get_by_role("button", name="否决").tap()
         board.sheet.get_by_role("button", name="否决").tap()
 
-    return board, board.panel.get_by_role("button", name="验收并提交").tap, reject
+    # Two quick taps on one spot are a double tap, which counts as one.
+    spots = cycle(({"x": 12, "y": 12}, {"x": 72, "y": 12}))
+    return board, lambda: board.panel.get_by_role("button", name="验收并提交").tap(position=next(spots)), reject
 
 
 @pytest.mark.parametrize("sit_down", [by_keyboard, by_touch_in_chinese])

@@ -37,6 +37,23 @@ async def test_in_a_busy_directory_it_is_deferred_and_goes_before_the_next_todo(
     assert (await desk.do("reject", id=bad, requestId="r"))["todo"]["undone"]
 
 
+@pytest.mark.parametrize("fault", ["the service restarts", "the socket drops"])
+async def test_it_goes_on_waiting_for_a_chat_that_is_out_of_sight_for_a_moment(desk, autojump_clock, project, fault):
+    todo_id = await desk.run({"a": "1"})
+    desk.dsh.chat(str(project), "@sleep 60")
+    await trio.sleep(2)
+    assert (await desk.do("reject", id=todo_id))["deferred"]
+    desk.dsh.drop_sockets() if fault == "the socket drops" else await desk.restart_service()
+    assert (await desk.state(todo_id, after=30), project.read("a")) == (["review"], "1")
+    assert (await desk.state(todo_id, after=60), project.state()) == (["rejected"], {})
+
+
+async def test_just_after_a_start_the_reply_comes_when_it_is_done(desk, autojump_clock, project):
+    todo_id = await desk.run({"a": "1"})
+    await desk.restart_service()
+    assert not (await desk.do("reject", id=todo_id))["deferred"] and project.state() == {}
+
+
 @pytest.mark.parametrize(("action", "fields"), [("accept", {}), ("reject", {}), ("sendBack", {"suggestion": "x"})])
 async def test_a_verdict_on_an_earlier_round_is_refused(desk, autojump_clock, action, fields):
     todo_id = await desk.run({"a": "1"})

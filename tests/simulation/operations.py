@@ -1,0 +1,140 @@
+"""Moves of a night that reject, restore, commit and set aside, and an account of the lines in each directory.
+
+Every line that a model writes here is unique, so the account needs no merge of its own.
+"""
+
+from collections import defaultdict
+from itertools import count
+
+import trio
+
+from tests.integration.dsh.directives import write
+from tests.simulation.disk import Killed
+from tests.simulation.stage import DIRECTORIES
+
+COMMITTED_LINE, USERS_LINE = b"a committed line", b"the user's uncommitted line"
+
+
+class Operations:
+    def __init__(self, night):
+        self._night, self._stage, self._referee, self._random = night, night.stage, night.referee, night.random
+        self._disk, self._serials, self._kill_in = night.stage.disk, count(), None
+        self._expected = {directory: {COMMITTED_LINE, USERS_LINE} for directory in DIRECTORIES}
+        self._own = defaultdict(set)
+        """By title: the lines that a reject removes and a restore brings back."""
+        for directory in DIRECTORIES:
+            self._disk.append(directory, "kept/log", COMMITTED_LINE.decode())
+            self._disk.heads[directory]["kept/log"] = self._disk.files(directory).read("kept/log")
+            self._disk.append(directory, "kept/log", USERS_LINE.decode())
+        self._stage.dsh.write_file, self._disk.before_write = self._model_writes, self._product_writes
+        self._referee.on_commit = self._committed
+
+    def moves(self):
+        return {self.create_a_writer: 5, self.operate: 6, self.set_failed_aside: 1, self.kill_among_the_writes: 1.5}
+
+    async def create_a_writer(self):
+        night, title = self._night, f"task {len(self._night.created)}"
+        night.created[title] = False
+        ending = self._random.choice(("", "", "@sleep 2", "@fail 400"))
+        note = f"{write('kept/log', title)} {write(f'kept/{title}', title)} {ending}"
+        reply = await night.insist("create", title=title, note=note, workspace=self._random.choice(DIRECTORIES[:2]))
+        if reply["ok"]:
+            night.created[title] = reply["todo"]["id"]
+            night.ids.append(reply["todo"]["id"])
+
+    async def operate(self):
+        todos = self._stage.ledger.todos.values() if self._stage.system else ()
+        if candidates := [todo for todo in todos if todo.has_changes or todo.undone]:
+            todo = self._random.choice(candidates)
+            when_undone = (("restore", {}), ("restore", {}), ("run", {}), ("sendBack", {"suggestion": todo.note}))
+            otherwise = (("reject", {}), ("reject", {"withLater": True}), ("commit", {}), ("accept", {"commit": True}))
+            action, fields = self._random.choice(when_undone if todo.undone else otherwise)
+            reply = await self._night.insist(action, id=todo.id, **fields)
+            self._referee.seen["deferred"] += bool(reply.get("deferred"))
+
+    async def set_failed_aside(self):
+        for directory in DIRECTORIES:
+            await self._night.insist("configure", queueKey=f"workspace:{directory}", setAsideFailed=True)
+
+    async def kill_among_the_writes(self):
+        self._kill_in = self._random.randint(0, 1)
+        await self.operate()
+
+    async def heal(self):
+        self._kill_in = None
+        while not self._stage.system:
+            await trio.sleep(1)
+
+    def audit(self):
+        for directory in DIRECTORIES:
+            self._require_as_expected(directory)
+
+    def _model_writes(self, directory, path, text):
+        if path.startswith("kept/"):
+            title, text = text.strip(), f"{text.strip()}, line {next(self._serials)}"
+            self._require_as_expected(directory)  # no run begins in a half-undone directory
+            self._expected[directory].add(text.encode())
+            self._own[title].add(text.encode())
+        self._disk.append(directory, path, text)
+
+    def _product_writes(self, directory):
+        saved = self._stage.machine.database.load().todos
+        is_saved = any(todo.saved_operation and todo.workspace == directory for todo in saved)
+        self._referee.require(is_saved, 7, f"{directory} was written with no operation on disk")
+        if not self._stage.network.loss:  # otherwise DSH may seem to be away, and then its sessions are not waited for
+            self._referee.require_free(directory, "an operation", own=set())
+        if self._kill_in is None:
+            return
+        self._kill_in -= 1
+        if self._kill_in < 0:
+            self._kill_in = None
+            self._referee.note("the service dies among an operation's writes")
+            self._referee.seen["killed operation"] += 1
+            self._stage.kill_service()
+            self._stage.nursery.start_soon(self._start_again)
+            raise Killed
+
+    async def _start_again(self):
+        await trio.sleep(self._random.uniform(0.01, 2))
+        self._stage.start_service()
+
+    def _committed(self, change):
+        ended = []
+        for todo in change.todos:
+            if not (old := self._stage.ledger.todos.get(todo.id)):
+                continue
+            own, expected = self._own[todo.title], self._expected.get(old.workspace, set())
+            if todo.work.discarded != old.work.discarded:  # it starts from nothing, or has moved
+                own.clear()
+            elif todo.undone and not old.undone:
+                expected -= own
+            elif old.undone and not todo.undone:
+                expected |= own
+            if old.saved_operation and not todo.saved_operation:
+                ended.append(todo)
+        for todo in ended:
+            result = todo.last_operation
+            self._referee.note(f"{result.kind} of {todo.id}: {result.code or 'done'}")
+            self._referee.seen[f"{result.kind} {result.code or 'done'}"] += 1
+            self._require_as_expected(todo.workspace)
+            if result.id in self._disk.commits:
+                self._require_only_its_lines(todo, self._disk.commits[result.id][1])
+
+    def _require_only_its_lines(self, todo, edits):
+        def lines(entry):
+            return set(self._disk.read(entry.id).splitlines()) if entry else set()
+
+        changed = {
+            line for edit in edits if edit.path.startswith("kept/") for line in lines(edit.old) ^ lines(edit.new)
+        }
+        self._require(changed <= self._own[todo.title], f"the commit of {todo.id} holds {changed}")
+
+    def _require_as_expected(self, directory):
+        files = self._disk.directories[directory].items()
+        held = sorted(line for path, content in files if path.startswith("kept/") for line in content.splitlines())
+        wanted = sorted(self._expected[directory])
+        self._require(held == wanted, f"{directory} holds {held}, not {wanted}")
+
+    def _require(self, holds, story):
+        """A board that has lost its latest commits no longer knows what it did."""
+        self._referee.require(holds or self._referee.seen["rollback"], 7, story)
