@@ -49,7 +49,8 @@ class Disk(Blobs, Protocol):
 
     def renames(self, deleted: Sequence[str], added: Sequence[str]) -> dict[int, int]: ...
 
-    def files(self, directory: str) -> Files: ...
+    def files(self, directory: str) -> Files:
+        """Raises `Refusal` if the directory is gone."""
 
     def place_in_repository(self, directory: str) -> str | None:
         """The path from the top of its git working tree: empty, or ending in a slash. None outside git."""

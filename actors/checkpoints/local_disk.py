@@ -73,6 +73,7 @@ class LocalDisk:
         await self._may_be_full.park()
 
     def snapshot(self, directory: str, *, even_if_full: bool) -> Checkpoint:
+        directory = os.path.realpath(directory)  # it may have been moved since, and a link left in its place
         if _is_too_broad(directory, self._board_home):
             raise NoCheckpoint("home")
         if self.stored_bytes >= limits.STORE_BYTES and not even_if_full:
@@ -92,8 +93,11 @@ class LocalDisk:
         return Checkpoint(tree, scan.repository.head())
 
     def files(self, directory: str) -> Files:
+        if not os.path.isdir(directory):  # every file would seem to be gone already, and a reject to have succeeded
+            advice = "put it back, or make it again if the todo deleted it"
+            raise Refusal("no-directory", f"{directory} does not exist; {advice}")
         self.times_edited += 1
-        return LocalFiles(directory, self)
+        return LocalFiles(os.path.realpath(directory), self)
 
     def place_in_repository(self, directory: str) -> str | None:
         found = working_tree_of(directory)
@@ -104,7 +108,7 @@ class LocalDisk:
         return Repository(found[0]).commits_since(head, moment) if found else ()
 
     def commit(self, directory: str, wanted: ToCommit) -> Committed:
-        found = working_tree_of(directory)
+        files, found = self.files(directory), working_tree_of(directory)
         if found is None:
             raise Refusal("no-repository", f"{directory} is not in a git repository")
         top, prefix = found
@@ -112,7 +116,7 @@ class LocalDisk:
         while not turn.acquire(timeout=LOOK_SECONDS):
             _check_cancelled()
         try:
-            return Committer(Git(top, _check_cancelled), top, prefix, self, self.files(directory)).commit(wanted)
+            return Committer(Git(top, _check_cancelled), top, prefix, self, files).commit(wanted)
         finally:
             turn.release()
 

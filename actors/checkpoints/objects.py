@@ -4,9 +4,10 @@ Objects are written from bytes, so none of the user's filters, attributes or hoo
 repacking to be interrupted, and freeing an object is deleting its file.
 """
 
+import math
 import os
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import get_args
@@ -52,7 +53,7 @@ class Objects:
     def write(self, content: bytes) -> str:
         with self._lock:
             self.bytes_written += len(content)
-            return str(self._repository.create_blob(content))
+            return self._intact(lambda: self._repository.create_blob(content))
 
     def has(self, object_id: str) -> bool:
         return object_id in self._repository
@@ -65,7 +66,16 @@ class Objects:
         for name, entry in entries.items():
             builder.insert(_encode(name, entry), entry.id, FileMode(entry.mode))
         with self._lock:
-            return str(builder.write())
+            return self._intact(builder.write)
+
+    def _intact(self, write: Callable[[], pygit2.Oid]) -> str:
+        """A power cut can leave an object's file empty, and libgit2 would take that for a copy of the content."""
+        object_id = str(write())
+        path = os.path.join(self.path, "objects", object_id[:2], object_id[2:])
+        with suppress(FileNotFoundError):  # the empty tree needs no file
+            if os.stat(path).st_size == 0 and self.free(path, math.inf):
+                write()
+        return object_id
 
     def changes(self, before: str, after: str, prefix: str = "") -> Iterator[Edit]:
         """The files that differ between two trees. An empty id stands for an empty tree."""

@@ -10,6 +10,7 @@ from dsh_queue.actors.checkpoints.disk import Checkpoint, Disk
 from dsh_queue.actors.checkpoints.entries import Missing
 from dsh_queue.actors.checkpoints.records import Records
 from dsh_queue.actors.checkpoints.scan import NoCheckpoint
+from dsh_queue.actors.checkpoints.size import with_todo_size
 from dsh_queue.actors.rules import work
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.rounds import ChangedFile, Round
@@ -49,6 +50,7 @@ class Recorder:
             round_, taken = await self._disk.in_thread(lambda: self._compare(round_))
             if taken and self._disk.stored_bytes < limits.STORE_BYTES:
                 self._hand_over(round_, taken)
+        round_ = await with_todo_size(round_, self._disk, self._records)
         return await self._blame(round_) if round_.error_code == "check-failed" else round_
 
     def _hand_over(self, round_: Round, taken: Checkpoint) -> None:

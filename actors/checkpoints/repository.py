@@ -110,7 +110,8 @@ def _summary(commit: pygit2.Commit) -> Commit:
 
 def working_tree_of(directory: str) -> tuple[str, str] | None:
     """The top of the git working tree that a directory is in, and the path from there: empty, or ending in a slash."""
-    for top in (Path(directory), *Path(directory).parents):
+    real = Path(os.path.realpath(directory))
+    for top in (real, *real.parents):
         if os.path.lexists(top / ".git"):
-            return str(top), "".join(f"{part}/" for part in Path(directory).relative_to(top).parts)
+            return str(top), "".join(f"{part}/" for part in real.relative_to(top).parts)
     return None

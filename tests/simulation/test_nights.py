@@ -110,4 +110,12 @@ def test_the_simulation_notices_a_board_that_trips_over_a_slow_retirement(monkey
 )
 def test_the_simulation_can_fail(monkeypatch, sabotage, promise):
     sabotage(monkeypatch)
-    assert any(line.startswith(f"promise {promise} ") for seed in range(100) for line in play(seed).violations)
+    assert any(line.startswith(f"promise {promise} ") for seed in range(100) for line in _violations(seed))
+
+
+def _violations(seed):
+    """A sabotaged night can also end in an exception, as when SQLite refuses a second run in a queue."""
+    try:
+        return play(seed).violations
+    except Exception:
+        return []

@@ -185,3 +185,14 @@ async def test_a_later_rename_of_its_file_is_in_the_way_and_a_later_deletion_is_
     assert (refusal["files"], refusal["todos"]) == (["a"], [later])
     await desk.do("reject", id=first, withLater=True)
     assert os.listdir(project) == ["b"]
+
+
+async def test_a_directory_that_is_gone_is_refused_and_one_that_the_todo_deleted_can_be_filled_again(
+    desk, autojump_clock, project
+):
+    before = project.write({"src/mine": "1"}).state()
+    todo_id = await desk.run(f"cd ..; rm -r {project}")
+    assert (await desk.refused("reject", id=todo_id))["code"] == "no-directory"
+    project.path.mkdir()
+    await desk.do("reject", id=todo_id)
+    assert project.state() == before

@@ -66,3 +66,15 @@ async def test_the_store_can_be_deleted_under_a_running_service(desk, autojump_c
     assert (await desk.diff(earlier))["partial"] == "freed"
     assert await desk.lines(await desk.run({"a": "2\n"}), "a") == ["-1", "+2"]
     assert store.stat().st_mode & 0o077 == 0
+
+
+async def test_a_copy_that_a_power_cut_emptied_is_made_again_before_the_file_is_deleted(
+    desk, autojump_clock, project, store
+):
+    todo_id = await desk.run({"a": "only here"})
+    blob = desk.stage.disk.write(b"only here")
+    (emptied := store / "objects" / blob[:2] / blob[2:]).unlink()
+    emptied.touch()
+    await desk.do("reject", id=todo_id)
+    await desk.do("restore", id=todo_id)
+    assert project.read("a") == "only here"

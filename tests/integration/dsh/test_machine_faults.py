@@ -28,6 +28,7 @@ def test_a_directory_that_is_renamed_and_linked_is_still_one_directory(service, 
     model.release(late)
     assert [service.wait_for(todo_id, "review")["status"] for todo_id in (old, new)] == ["review"] * 2
     assert (moved / "src" / "a.txt").exists()
+    assert service.post("reject", id=old)["ok"] and not (moved / "src").exists()
 
 
 def test_a_directory_that_is_renamed_mid_run_is_named_as_the_cause(service, model, project):
