@@ -20,8 +20,10 @@ class Operations:
         self._night, self._stage, self._referee, self._random = night, night.stage, night.referee, night.random
         self._disk, self._serials, self._kill_in = night.stage.disk, count(), None
         self._expected = {directory: {COMMITTED_LINE, USERS_LINE} for directory in DIRECTORIES}
-        self._own = defaultdict(set)
-        """By title: the lines that a reject removes and a restore brings back."""
+        self._own, self._undone = defaultdict(set), {}
+        """By title: the lines that a reject would remove, and those that a restore would bring back."""
+        self._committed_lines = set()
+        """A set-aside leaves these."""
         for directory in DIRECTORIES:
             self._disk.append(directory, "kept/log", COMMITTED_LINE.decode())
             self._disk.heads[directory]["kept/log"] = self._disk.files(directory).read("kept/log")
@@ -107,9 +109,10 @@ class Operations:
             if todo.work.discarded != old.work.discarded:  # it starts from nothing, or has moved
                 own.clear()
             elif todo.undone and not old.undone:
-                expected -= own
+                self._undone[todo.title] = own - self._committed_lines if todo.set_aside else set(own)
+                expected -= self._undone[todo.title]
             elif old.undone and not todo.undone:
-                expected |= own
+                expected |= self._undone.pop(todo.title, set())
             if old.saved_operation and not todo.saved_operation:
                 ended.append(todo)
         for todo in ended:
@@ -128,6 +131,7 @@ class Operations:
             line for edit in edits if edit.path.startswith("kept/") for line in lines(edit.old) ^ lines(edit.new)
         }
         self._require(changed <= self._own[todo.title], f"the commit of {todo.id} holds {changed}")
+        self._committed_lines |= changed
 
     def _require_as_expected(self, directory):
         files = self._disk.directories[directory].items()
