@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.e2e.browser.board import approval, question, say, tool, write
+from tests.e2e.browser.board import PHONE, approval, findings, question, say, tool, write
 
 
 def test_a_failed_todo_can_be_sent_back_with_comments_retried_afresh_or_accepted_anyway(visit, service, project):
@@ -26,6 +26,25 @@ def test_a_failed_todo_can_be_sent_back_with_comments_retried_afresh_or_accepted
     expect(board.open("Broken").locator(".round-head").first).to_contain_text("Round 3")
     board.press("Accept anyway", panel)
     service.wait_for(todo_id, "accepted")
+
+
+def test_a_check_is_run_again_without_the_model_once_the_user_has_mended_its_cause(visit, service, model, project):
+    check = 'cat mended || { echo "still broken $(ls | wc -l)"; exit 1; }'
+    todo_id = service.create("Nearly", project, note=write("a.txt", "one\n"), check=check)
+    service.wait_for(todo_id, "failed")
+    board, calls = visit(service, viewport=PHONE), len(model.calls)
+    (project / "not-enough").touch()
+    board.choose("Check again", board.card("Nearly"))
+    expect(board.card("Nearly").locator(".operation-failed")).to_contain_text("still broken 2")
+
+    panel = board.open("Nearly")
+    expect(panel.locator(".check")).to_have_count(4)
+    assert (board.overflowing(), findings(board.page)) == ([], [])
+    (project / "mended").write_text("all is well")
+    board.press("Check again", panel)
+    expect(panel.locator(".check summary").last).to_contain_text("Check passed")
+    board.press("Accept", panel)
+    assert (service.wait_for(todo_id, "accepted")["attempts"], len(model.calls)) == (1, calls)
 
 
 def test_the_review_tells_what_was_assumed_refused_and_ended(visit, service, project):

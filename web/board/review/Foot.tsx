@@ -4,16 +4,29 @@ import { Button } from "../ui/Button";
 import type { Diff, Todo } from "../wire/types";
 import { t } from "../words";
 import { SendBackForm } from "./SendBackForm";
-import { accept, canAccept, canReject, commitsOnAccept, isOnShow, reject, sendBack } from "./verdicts";
+import {
+  accept,
+  canAccept,
+  canRecheck,
+  canReject,
+  commitsOnAccept,
+  isOnShow,
+  recheck,
+  reject,
+  sendBack,
+} from "./verdicts";
 
 function AcceptButtons({ todo, diff }: { todo: Todo; diff?: Diff }) {
   const look = hasFeedback(feedbackDraft(todo.id).value) ? "plain" : "primary";
   const disabled = !isOnShow(todo);
   if (todo.status === "failed") {
     return (
-      <Button disabled={disabled} onPress={() => accept(todo)}>
-        {t().acceptAnyway}
-      </Button>
+      <>
+        {canRecheck(todo) && <Button onPress={() => recheck(todo)}>{t().recheck}</Button>}
+        <Button disabled={disabled} onPress={() => accept(todo)}>
+          {t().acceptAnyway}
+        </Button>
+      </>
     );
   }
   const commits = commitsOnAccept(todo);

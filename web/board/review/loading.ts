@@ -21,8 +21,10 @@ export type Scope = { round?: number; since?: number };
 export type DiffSource = Scope & { id: string };
 
 /** Changes whenever the todo's rounds or diff may have. */
-export function versionOf({ id, status, attempts, reviewAt, undone, undonePaths, activity }: Todo): string {
-  return JSON.stringify([id, status, attempts, reviewAt, undone, undonePaths, activity?.kind === "checking"]);
+export function versionOf(todo: Todo): string {
+  const { id, status, attempts, reviewAt, undone, undonePaths, activity, lastOperation: last } = todo;
+  const checked = [activity?.kind === "checking", last?.kind === "recheck" && last.id];
+  return JSON.stringify([id, status, attempts, reviewAt, undone, undonePaths, checked]);
 }
 
 /** The version whose diff the panel has drawn. Nothing is accepted from the panel before that. */

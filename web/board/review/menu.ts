@@ -3,12 +3,23 @@ import type { MenuItem } from "../ui/Menu";
 import type { Todo } from "../wire/types";
 import { t } from "../words";
 import { toggleSelected } from "./Selection";
-import { accept, canAccept, canCommit, canReject, commitWithMessage, reject, restore } from "./verdicts";
+import {
+  accept,
+  canAccept,
+  canCommit,
+  canRecheck,
+  canReject,
+  commitWithMessage,
+  recheck,
+  reject,
+  restore,
+} from "./verdicts";
 
 /** The items of a todo's menu that decide on its work. */
 export function decisionItems(todo: Todo): MenuItem[] {
   const failed = todo.status === "failed";
   const items = [
+    canRecheck(todo) && { label: t().recheck, run: () => recheck(todo) },
     failed && canAccept(todo) && { label: t().acceptAnyway, run: () => accept(todo) },
     failed && todo.sessionId !== "" && { label: t().retryFresh, run: () => act("run", { id: todo.id, fresh: true }) },
     canCommit(todo) && { label: t().commitWithMessage, run: () => commitWithMessage(todo) },

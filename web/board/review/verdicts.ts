@@ -27,6 +27,7 @@ export const canAccept = (todo: Todo) => canSendBack(todo) && !todo.undone;
 export const canReject = (todo: Todo) => todo.hasChanges && canAccept(todo);
 export const canCommit = (todo: Todo) =>
   todo.hasChanges && !todo.operation && ["review", "accepted"].includes(todo.status);
+export const canRecheck = (todo: Todo) => todo.errorCode === "check-failed" && canAccept(todo);
 export const commitsOnAccept = (todo: Todo) => live.value?.queues.get(todo.queueKey)?.settings.commitOnAccept ?? false;
 
 /** False while the todo's panel is open and still waits for its diff. */
@@ -93,6 +94,15 @@ export async function accept(todo: Todo, how: Acceptance = {}) {
 
 export function commitWithMessage(todo: Todo) {
   deciding.value = { kind: "commit", todo };
+}
+
+/** The todo itself shows that the check is waiting or running, and its output if it fails. */
+export async function recheck({ id, title }: Todo) {
+  try {
+    if (!(await send("recheck", { id })).deferred) toast(t().recheckPassed(title));
+  } catch (error) {
+    if (!(error instanceof Failure && error.code === "check-failed")) toast(explain(error), "error");
+  }
 }
 
 /** Throws if refused: the form shows why. */
