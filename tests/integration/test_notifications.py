@@ -41,6 +41,21 @@ def test_ntfy_bark_and_json_get_a_todos_result_and_no_address_is_shown(service, 
     assert service.token not in json.dumps(receiver.posts)
 
 
+def test_what_was_not_taken_before_a_kill_is_sent_after_it(service, receiver, tmp_path):
+    receiver.answers = dict.fromkeys(("/hook", "/phone"), (503, "{}"))
+    phone = {"urls": [f"json://{receiver.host}/phone"], "events": ["review"]}
+    service.post("configure", webhook=f"http://{receiver.host}/hook", notify=phone)
+    (project := tmp_path / "shop").mkdir()
+    service.create("Survives", project)
+    refused, _ = receiver.bodies("/hook")[0], receiver.bodies("/phone")
+    service.kill()
+    receiver.answers, receiver.posts = {}, []
+    service.start()
+    review, drained = receiver.bodies("/hook", 2)
+    assert (review, drained["event"]) == (refused, "drained")
+    assert receiver.bodies("/phone")[0]["title"] == "Ready for review: Survives"
+
+
 def test_a_test_shows_the_receivers_answer(service, receiver):
     cli = Cli(service.home)
     assert "Apprise does not know" in cli("notify", "add", "nosuchservice://hush", exits=1).stderr

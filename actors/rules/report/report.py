@@ -15,6 +15,8 @@ from dsh_queue.actors.rules.todo import AnyErrorCode, Status, Todo
 from dsh_queue.actors.rules.usage.spending import Spending, spending
 from dsh_queue.actors.rules.usage.tokens import summed
 
+ReportedStatus = Status | Literal["rejected", "deleted"]
+
 
 @record
 class ReportedTodo(Spending):
@@ -24,7 +26,7 @@ class ReportedTodo(Spending):
     title: str
     queue_key: str
     workspace: str
-    status: Status | Literal["deleted"]
+    status: ReportedStatus
     """Its state now."""
     error: str
     """Why it failed, or else why its last round did not complete."""
@@ -47,7 +49,7 @@ class ReportedTodo(Spending):
 class Totals(Spending):
     todos: int
     finished: int
-    """In review or accepted, or deleted after a round that completed."""
+    """In review or accepted, or else rejected or deleted after a round that completed."""
     failed: int
     unfinished: int
     """Running, or pending again."""
@@ -119,13 +121,14 @@ def make_report(since: Millis, until: Millis, facts: Facts) -> Report:
 
 
 def has_failed(todo: ReportedTodo) -> bool:
-    return todo.status == "failed" or (todo.status == "deleted" and bool(todo.error))
+    return todo.status == "failed" or (todo.status in ("rejected", "deleted") and bool(todo.error))
 
 
 def _reported(rounds: Sequence[RoundRecord], todo: Todo | None, settings: BoardSettings) -> ReportedTodo:
     last, spent = rounds[-1], spending(summed(*(each.usage for each in rounds)), settings)
-    # The todo knows better than its round if it has since been rejected, checked again or accepted anyway.
-    verdict = todo if todo and todo.status != "pending" else last
+    status = _status(todo)
+    # The todo knows better than its round if it has since been checked again or accepted anyway.
+    verdict = todo if todo and status not in ("pending", "rejected") else last
     result = todo.result if todo and todo.result and todo.status != "running" else last.result
     return copy_as(
         ReportedTodo,
@@ -134,7 +137,7 @@ def _reported(rounds: Sequence[RoundRecord], todo: Todo | None, settings: BoardS
         title=todo.title if todo else max(rounds, key=lambda each: (bool(each.title), each.started_at)).title,
         queue_key=last.queue_key,
         workspace=last.workspace,
-        status=todo.status if todo else "deleted",
+        status=status,
         error=verdict.error,
         error_code=verdict.error_code,
         rounds=len(rounds),
@@ -148,6 +151,13 @@ def _reported(rounds: Sequence[RoundRecord], todo: Todo | None, settings: BoardS
         cost=spent.cost,
         models=spent.models,
     )
+
+
+def _status(todo: Todo | None) -> ReportedStatus:
+    """A todo that the user rejected is stored as failed, but nothing went wrong with it."""
+    if todo is None:
+        return "deleted"
+    return "rejected" if todo.error_code == "rejected" else todo.status
 
 
 def _totals(todos: Sequence[ReportedTodo], spent: Spending) -> Totals:

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests.e2e.browser.board import DESK, PHONE, findings, reviewed, write
 from tests.support import Service
+from tests.support.clock import near_noon
 from tests.support.receiver import open_receiver
 
 LONG = "<b>an-unbroken-name-" * 6
@@ -37,8 +38,10 @@ def test_cards_and_the_report_say_what_each_todo_came_to(night, visit):
     price.get_by_label("Output").fill("2000")
     board.sheet.get_by_label("Currency").fill("CNY")
     board.sheet.get_by_role("group", name="Daily budget").get_by_label("Cost").fill("0.25")
+    board.sheet.get_by_label("Time zone").fill(zone := near_noon())
     board.press("Save", board.sheet)
     expect(page.locator(".report-figures")).to_contain_text("Cost0.3600 CNY")
+    assert night.get("v1/board")["board"]["settings"]["budget"]["timeZone"] == zone
     night.create("Held", night.home.with_name("shop"))
     expect(page.locator(".report")).to_contain_text("Today’s budget is used up")
     board.press("Idle")
@@ -48,7 +51,9 @@ def test_cards_and_the_report_say_what_each_todo_came_to(night, visit):
 @pytest.mark.parametrize(("viewport", "locale", "theme"), [(DESK, "en-US", "dark"), (PHONE, "zh-CN", "light")])
 def test_they_fit_and_are_accessible(night, visit, viewport, locale, theme):
     board = visit(night, viewport=viewport, locale=locale, color_scheme=theme)
-    board.page.evaluate("location.hash = 'page=report'")
+    board.page.locator(".spare-tabs button:visible, header > button").first.click()
+    if viewport is PHONE:
+        board.page.get_by_role("menuitem", name="报告").click()
     expect(board.page.locator(".report-todos tbody tr")).to_have_count(3)
     assert (board.overflowing(), findings(board.page)) == ([], [])
     board.page.locator(".report-head button").click()

@@ -4,9 +4,11 @@ import pytest
 
 from dsh_queue.actors.dsh.usage import used_by
 from dsh_queue.actors.dsh.wire import Page
+from dsh_queue.api.demo import scripted_model
 from tests.integration.cli.driver import Cli
 from tests.integration.dsh.directives import rounds, subagent, tool, unique, write
 from tests.support import eventually
+from tests.support.clock import near_noon
 
 MODEL = "deepseek-flash"
 
@@ -34,6 +36,37 @@ def test_every_call_of_subagents_and_forks_counts_once_and_outlives_the_todo(ser
     totals = service.get("v1/report", since=0)["report"]["totals"]
     assert (totals["tokens"], totals["cost"]) == (tokens_of(calls), None)
     assert [each["model"] for each in totals["models"]] == [MODEL]
+
+
+def test_cache_hits_are_counted_and_priced_apart(service, project, monkeypatch):
+    event = scripted_model._event
+
+    def with_cache_hits(kind, **fields):
+        if usage := fields.get("message", fields).get("usage"):
+            usage["cache_read_input_tokens"] = 5000
+        return event(kind, **fields)
+
+    monkeypatch.setattr(scripted_model, "_event", with_cache_hits)
+    service.post("configure", prices={MODEL: {"input": 1000, "output": 2000, "cached": 10}})
+    service.wait_for(service.create("Cached", project), "review")
+    totals = service.get("v1/report")["report"]["totals"]
+    assert (totals["tokens"], totals["cost"]) == ({"input": 100, "output": 10, "cached": 5000}, 0.17)
+
+
+def test_what_was_used_before_a_kill_counts_once_and_towards_the_cap(service, model, project):
+    word, gate = unique("killed"), unique("gate")
+    service.post("configure", budget={"runTokens": 1500})
+    before, after = ([tool("glob", pattern=f"{half}{number}*") for number in range(9)] for half in "ab")
+    note = " ".join([word, *before, f"@hold {gate}", *(f"{step} @sleep 1" for step in after)])
+    todo_id = service.create("Loop", project, note=note)
+    eventually(lambda: len(calls_in(model, word)) == 10)
+    service.kill()
+    service.start()
+    model.release(gate)
+    assert service.wait_for(todo_id, "failed")["errorCode"] == "run-cap"
+    eventually(lambda: rounds(service, todo_id)[0]["endedAt"])
+    counted = service.get("v1/usage")["today"]["tokens"]["output"] // 10
+    assert 14 <= counted <= len(calls_in(model, word)) <= counted + 1  # the stop may cut one call short
 
 
 def test_a_compaction_counts_under_its_model(dsh, model, project):
@@ -79,6 +112,6 @@ def test_the_command_line_reports_sizes_checks_failures_and_cost(service, projec
     assert [todo["rounds"] for todo in cli.json("report")["report"]["todos"]] == [2, 1, 1]
     assert "Nothing ran" in cli("report", "--since", "2999-01-01").stdout
 
-    assert "has been reached" in cli("budget", "--daily-cost", 0.5).stdout
+    assert "has been reached" in cli("budget", "--daily-cost", 0.5, "--time-zone", near_noon()).stdout
     service.wait_for(service.create("Held", project), lambda todo: todo["hold"])
     assert "daily budget" in cli("list").stdout

@@ -80,3 +80,21 @@ async def test_the_report_has_the_nights_holds_waits_and_unanswered_needs(desk, 
     assert spans == [("hold", "paused", 10), ("work", "completed", 6), ("waiting", "approval", 6)]
     assert [(need["kind"], need["text"]) for need in found["todos"][0]["unanswered"]] == [("approval", "rm -r build")]
     assert [(queue["pending"], queue["hold"]["reason"]) for queue in found["waiting"]] == [(1, "parked")]
+
+
+async def test_a_rejected_todo_is_not_reported_as_a_failure(desk, autojump_clock):
+    await desk.state(todo_id := await desk.add(note=write("a", "a")))
+    await desk.do("reject", id=todo_id)
+    found = await report(desk)
+    assert [(todo["status"], todo["error"]) for todo in found["todos"]] == [("rejected", "")]
+    assert (found["totals"]["finished"], found["totals"]["failed"]) == (1, 0)
+
+
+async def test_a_check_that_passes_when_it_is_run_again_shows_as_passed(desk, autojump_clock):
+    todo_id = await desk.add(check="false")
+    assert await desk.state(todo_id, after=20) == ["check-failed"]
+    assert (await report(desk))["todos"][0]["check"] == "failed"
+    await desk.do("patch", id=todo_id, check="true")
+    await desk.do("recheck", id=todo_id)
+    await trio.sleep(5)
+    assert [(todo["status"], todo["check"]) for todo in (await report(desk))["todos"]] == [("review", "passed")]

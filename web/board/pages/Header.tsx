@@ -8,9 +8,9 @@ import { MenuButton, type MenuItem } from "../ui/Menu";
 import { t } from "../words";
 import { number } from "../words/format";
 
-/** A phone has no room for the tabs of these pages, so header.css hides them and the menu lists them. */
+/** A narrow window has no room for the tabs of these pages, so header.css hides them and the menu lists them. */
 const SPARE_PAGES = ["report", "schedules"] as const;
-const isNarrow = () => matchMedia("(max-width: 640px)").matches;
+const isNarrow = () => matchMedia("(max-width: 780px)").matches;
 
 function PageButton({ to, label, count = 0 }: { to: Page; label: string; count?: number }) {
   const current = page.value === to && !search.value.trim();

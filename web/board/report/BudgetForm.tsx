@@ -17,7 +17,9 @@ const LIMITS = ["dailyTokens", "dailyCost", "runTokens", "runCost"] as const;
 const MONTH_MS = 30 * 86_400_000;
 
 type TypedPrice = Record<(typeof PARTS)[number], string>;
-type Fields = Record<(typeof LIMITS)[number] | "currency", string> & { prices: Record<string, TypedPrice> };
+type Fields = Record<(typeof LIMITS)[number] | "currency" | "timeZone", string> & {
+  prices: Record<string, TypedPrice>;
+};
 
 const NO_PRICE: TypedPrice = { input: "", output: "", cached: "" };
 const isBlank = (price: TypedPrice) => PARTS.every((part) => !price[part]);
@@ -90,6 +92,11 @@ function Limits({ draft, of, hint }: { draft: Draft<Fields>; of: "daily" | "run"
         <Field label={words().cost}>
           <Amount {...draft.bind(`${of}Cost`)} placeholder={t().noLimit} />
         </Field>
+        {of === "daily" && (
+          <Field label={words().midnightIn}>
+            <TextInput {...draft.bind("timeZone")} placeholder={words().servicesZone} spellcheck={false} />
+          </Field>
+        )}
       </div>
     </fieldset>
   );
@@ -107,14 +114,15 @@ export function BudgetForm() {
   const draft = new Draft("budget", {
     ...Object.fromEntries(LIMITS.map((name) => [name, String(settings.budget[name] || "")])),
     currency: settings.currency,
+    timeZone: settings.budget.timeZone,
     prices: Object.fromEntries(typedPrices),
   } as Fields);
 
-  function save({ prices = {}, currency, ...limits }: Partial<Fields>) {
+  function save({ prices = {}, currency, timeZone, ...limits }: Partial<Fields>) {
     return send("configure", {
       currency,
       prices: Object.fromEntries(Object.entries(prices).map(([model, typed]) => [model, toPrice(typed)])),
-      budget: Object.fromEntries(Object.entries(limits).map(([name, typed]) => [name, Number(typed)])),
+      budget: { timeZone, ...Object.fromEntries(Object.entries(limits).map(([name, typed]) => [name, Number(typed)])) },
     });
   }
 
