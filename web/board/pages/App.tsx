@@ -12,12 +12,12 @@ import { Confirm } from "../ui/Confirm";
 import { lazy } from "../ui/lazy";
 import { Menu } from "../ui/Menu";
 import { Toast } from "../ui/Toast";
-import { Actors } from "./Actors";
 import { Banners } from "./Banners";
 import { Header } from "./Header";
 import { Shortcuts } from "./keyboard";
 import { NeedsYou, SearchResults } from "./lists";
 
+const Actors = lazy(async () => (await import("./Actors")).Actors);
 const ReportPage = lazy(async () => (await import("../report/ReportPage")).ReportPage);
 const BudgetForm = lazy(async () => (await import("../report/BudgetForm")).BudgetForm);
 const NotifyForm = lazy(async () => (await import("../notifications/NotifyForm")).NotifyForm);
