@@ -21,7 +21,16 @@ if TYPE_CHECKING:
 TITLE = "Trial run for dsh-queue doctor"
 NOTE = "Run exactly this with your shell tool, and use no other tool: echo ok > trial.txt\nThen answer with one word."
 TRIAL_SECONDS = 180
+DSH_START_SECONDS = 60
 _POLL_SECONDS = 0.25
+
+
+def wait_for_dsh(client: Client) -> None:
+    """The embedded DSH takes some seconds to start, and a trial is often the first command after `service start`."""
+    deadline = time.monotonic() + DSH_START_SECONDS
+    with suppress(Refusal):  # `doctor` reports a missing service itself
+        while (dsh := client.summary().dsh).embedded and not dsh.connected and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS)
 
 
 def try_a_todo(client: Client) -> Finding:

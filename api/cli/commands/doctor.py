@@ -20,7 +20,7 @@ from dsh_queue.api.cli.findings import Finding, say_findings, through_the_night,
 from dsh_queue.api.cli.output import wording
 from dsh_queue.api.cli.output.terminal import say_json, say_plain
 from dsh_queue.api.cli.replies import read_as
-from dsh_queue.api.cli.trial import try_a_todo
+from dsh_queue.api.cli.trial import try_a_todo, wait_for_dsh
 
 
 def doctor(
@@ -31,6 +31,8 @@ def doctor(
     home: o.Home = None,
 ) -> None:
     client = Client(home)
+    if trial:
+        wait_for_dsh(client)
     findings = list(_examine(client))
     if trial and not any(each.name in ("service", "dsh") and each.verdict == "problem" for each in findings):
         say_plain("Running a trial todo…", stderr=True)

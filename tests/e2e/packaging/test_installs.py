@@ -1,5 +1,8 @@
 """The product as a user gets it: installed into a new environment, far from the checkout."""
 
+import hashlib
+import json
+import os
 import re
 import shutil
 import subprocess
@@ -10,14 +13,18 @@ from pathlib import Path
 
 import pytest
 
+from dsh_queue.actors.dsh import launch
+from dsh_queue.api.cli import trial
+from dsh_queue.api.demo.scripted_model import Say, ScriptedModel, UseTool
 from tests.support import Service, eventually
 from tests.support.process import clean_environment
+from tests.support.project import Project
 
 CHECKOUT = Path(__file__).parents[3]
 
 
-def run(*command, cwd):
-    done = subprocess.run(command, cwd=cwd, env=clean_environment(PYTHONPATH=""), capture_output=True, text=True)
+def run(*command, cwd, **env):
+    done = subprocess.run(command, cwd=cwd, env=clean_environment(PYTHONPATH="", **env), capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
@@ -42,9 +49,23 @@ def wheel(repository, tmp_path_factory):
     return next(dist.glob("*.whl"))
 
 
+def install(source, folder):
+    """Yields the program."""
+    venv.create(folder, symlinks=True)
+    pip = [sys.executable, "-m", "pip", "--python", folder / "bin" / "python"]
+    run(*pip, "install", "--no-compile", "--constraint", CHECKOUT / "constraints.txt", source, cwd=folder)
+    yield folder / "bin" / "dsh-queue"
+    shutil.rmtree(folder)  # 400 MB, and pytest keeps the folders of its last three runs
+
+
+@pytest.fixture(scope="module")
+def from_wheel(wheel, tmp_path_factory):
+    yield from install(wheel, tmp_path_factory.mktemp("environment"))
+
+
 @pytest.fixture
-def git_url(repository):
-    return f"git+{repository.as_uri()}"
+def from_git_url(repository, tmp_path):
+    yield from install(f"git+{repository.as_uri()}", tmp_path / "environment")
 
 
 def test_the_wheel_holds_one_package_with_its_board_and_no_sources_of_it(wheel):
@@ -55,16 +76,10 @@ def test_the_wheel_holds_one_package_with_its_board_and_no_sources_of_it(wheel):
     assert [name for name in names if re.search(r"node_modules|web/board/|\.tsx$", name)] == []
 
 
-@pytest.mark.parametrize("source", ["wheel", "git_url"])
+@pytest.mark.parametrize("source", ["from_wheel", "from_git_url"])
 def test_an_installed_copy_runs_a_todo_to_review_on_its_embedded_dsh(source, request, model, tmp_path):
-    environment = tmp_path / "environment"
-    venv.create(environment, symlinks=True)
-    pip = [sys.executable, "-m", "pip", "--python", environment / "bin" / "python"]
-    pinned = ["--constraint", CHECKOUT / "constraints.txt"]
-    run(*pip, "install", "--no-compile", *pinned, request.getfixturevalue(source), cwd=tmp_path)
-
     (work := tmp_path / "work").mkdir()
-    program = environment / "bin" / "dsh-queue"
+    program = request.getfixturevalue(source)
     with Service(tmp_path / "home", model=model, program=program, env={"PYTHONPATH": ""}) as service:
         directive = '@tool write {"file_path": "done.txt", "content": "installed"}'
         service.wait_for(service.create("prove the install", work, note=directive), "review")
@@ -73,4 +88,44 @@ def test_an_installed_copy_runs_a_todo_to_review_on_its_embedded_dsh(source, req
         eventually(lambda: service.get(f"http://127.0.0.1:{service.port}/bridge/status")["connected"])
         files = re.findall(r'"(static/[^"]+)"', service.http.get("").text)
         assert files and {service.http.get(name).status_code for name in files} == {200}
-    shutil.rmtree(environment)  # 400 MB, and pytest keeps the folders of its last three runs
+
+
+def write_a_file_named_after_the_todo(call):
+    if call.results:
+        return Say(call.results[-1])
+    if trial.TITLE in call.text:
+        return UseTool("bash", {"command": re.search("echo .*", call.text)[0], "description": "Try the shell"})
+    name = hashlib.sha256(call.prompts[0].encode()).hexdigest()[:8]
+    return UseTool("bash", {"command": f"echo round {len(call.prompts)} >> {name}.txt", "description": "Work"})
+
+
+@pytest.mark.parametrize("page", ["walkthrough.md", "walkthrough.zh.md"])
+def test_the_walkthrough_leads_from_a_plan_to_a_pull_request(page, from_wheel, tmp_path):
+    text = (CHECKOUT / "docs" / page).read_text("utf-8")
+    first, _, last = titles = re.findall(r"- \[ \] (.*)", text)
+    project = Project(tmp_path / "shop").init({"check.sh": "true", "mine.txt": "committed"})
+    project.write({"mine.txt": "not committed"}).git("init", "--bare", tmp_path / "origin")
+    project.git("remote", "add", "origin", tmp_path / "origin")
+    stand_ins = Project(tmp_path / "bin").write({"gh": "#!/bin/sh\ncat > ../body.md", "make": "#!/bin/sh\nsh check.sh"})
+    stand_ins.shell("chmod +x gh make")
+
+    def shell(commands):
+        return run("bash", "-e", "-o", "pipefail", "-c", commands, cwd=project, **env)
+
+    with ScriptedModel(write_a_file_named_after_the_todo) as model:
+        path = os.pathsep.join([str(from_wheel.parent), str(stand_ins), os.environ["PATH"]])
+        env = launch.scripted_environment(model.url) | {"DSH_HOME": tmp_path / "dsh", "PATH": path}
+        try:
+            for commands in re.findall(r"```sh\n(.*?)```", text, re.DOTALL):
+                if re.search("3f2a|9c41", commands):
+                    ids = {todo["title"]: todo["id"] for todo in json.loads(shell("dsh-queue list --json"))["todos"]}
+                    for example, title in zip(("3f2a", "9c41", "d07e"), titles, strict=True):
+                        commands = commands.replace(example, ids[title])
+                shell(commands)
+        finally:
+            shell("dsh-queue service stop || true")
+
+    assert Project(tmp_path / "origin").git("log", "--format=%s", "overnight").splitlines() == [last, first, "First"]
+    assert project.lines_of("show", "HEAD") == ["+round 1", "+round 2"]
+    assert project.git("status", "--porcelain") == " M mine.txt\n"
+    assert all(title in (tmp_path / "body.md").read_text("utf-8") for title in titles)
