@@ -6,11 +6,24 @@ import os
 import tempfile
 from pathlib import Path
 
-from tests.bench import bounds, checkpoints, command_line, fan_out, full_disk, real_dsh, review, scale, size, soak
+from tests.bench import (
+    bounds,
+    checkpoints,
+    command_line,
+    fan_out,
+    full_disk,
+    pricing,
+    real_dsh,
+    review,
+    scale,
+    size,
+    soak,
+)
 
 BENCHMARKS = {
     "hand-off": real_dsh.hand_off,
     "wide": real_dsh.wide,
+    "prices": pricing.prices,
     "next-diff": review.accept_to_next_diff,
     "large-diff": review.large_diff,
     "many-changes": checkpoints.many_changes,

@@ -74,11 +74,13 @@ class Contest:
     def bare(self, queues):
         return trio.run(bare_client, self._dsh, self._folder / "link.json", queues)
 
-    def ours(self, queues, busy_directory=None):
+    def ours(self, queues, busy_directory=None, *, checkpoints=True):
         """A service lives only for its own turn, so that the bare client's turns do not pay for its streams."""
         todos = [{"title": title, "workspace": path} for path, titles in queues.items() for title in titles]
         with Service(self._folder / f"home-{uuid.uuid4().hex}", dsh=self._dsh) as service:
             service.wait_until_connected()
+            for directory in () if checkpoints else queues:
+                service.post("configure", queueKey=f"workspace:{directory}", checkpoints=False)
             if busy_directory:
                 service.wait_for(service.create("Waits", busy_directory), lambda todo: todo["hold"])
             began, calls_before = time.time(), len(self._model.calls)
@@ -126,15 +128,13 @@ def hand_off(folder, quick):
 def wide(folder, quick):
     """Each turn gets a fresh DSH, which otherwise slows as it gathers sessions."""
     directories, seconds = make_directories(folder, 50), defaultdict(list)
-    for turn, name in enumerate(("bare", "ours", "ours", "bare") * (1 if quick else 2)):
+    names = ("bare", "checkpoints off", "checkpoints on")
+    for turn, name in enumerate((*names, *reversed(names)) * (1 if quick else 2)):
         with ScriptedModel() as model, RealDsh(folder / f"dsh-{turn}", model) as dsh:
             contest = Contest(folder, model, dsh)
             contest.bare(contest.queues([str(folder)], 3))
             queues = contest.queues(directories, 4)
-            seconds[name].append(round(getattr(contest, name)(queues), 1))
+            took = contest.bare(queues) if name == "bare" else contest.ours(queues, checkpoints=name.endswith("on"))
+            seconds[name].append(round(took, 1))
             contest.gaps(queues)
-    return {
-        "bare s": seconds["bare"],
-        "ours s": seconds["ours"],
-        "ours / bare": ratio(seconds["ours"], seconds["bare"]),
-    }
+    return {name: {"s": seconds[name], "against bare": ratio(seconds[name], seconds["bare"])} for name in names}
