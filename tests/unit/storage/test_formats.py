@@ -19,12 +19,7 @@ VERSIONS = range(1, len(schema.MIGRATIONS) + 1)
 
 def board_of_version(home, version):
     home.mkdir()
-    if (fixture := FIXTURES / f"format-{version}.sql").exists():
-        run_sql(home / "board.db", fixture.read_text(encoding="utf-8"))
-    else:  # the newest format has no fixture until it is released, so it is made from the one before
-        assert version == VERSIONS[-1]
-        run_sql(home / "board.db", (FIXTURES / f"format-{version - 1}.sql").read_text(encoding="utf-8"))
-        run_sql(home / "board.db", f"{schema.MIGRATIONS[-1]}; PRAGMA user_version = {version}")
+    run_sql(home / "board.db", (FIXTURES / f"format-{version}.sql").read_text(encoding="utf-8"))
     return home / "board.db"
 
 
@@ -53,12 +48,14 @@ def assert_keeps(read, stored):
 @pytest.mark.parametrize("version", VERSIONS)
 def test_a_released_format_opens_whole(home, version):
     file = board_of_version(home, version)
+    tables = select(file, "SELECT name FROM sqlite_master WHERE type = 'table' AND sql LIKE '%data TEXT%'")
     stored = {
         table: [json.loads(data) for (data,) in select(file, f"SELECT data FROM {table} ORDER BY rowid")]
-        for table in ("todos", "queues", "board", "runs", "rounds", "diffs")
+        for (table,) in tables
     }
     ((request_id, reply),) = select(file, "SELECT request_id, reply FROM receipts")
     with open_board(home, NOW) as (database, contents):
+        records, spans = database.history(0, 2**62)
         read = {
             "todos": contents.todos,
             "queues": contents.queues.values(),
@@ -66,6 +63,10 @@ def test_a_released_format_opens_whole(home, version):
             "runs": contents.runs.values(),
             "rounds": database.rounds("todo-full"),
             "diffs": [database.diff("todo-full", 1)],
+            "schedules": contents.schedules.values(),
+            "outbox": contents.outbox.values(),
+            "round_records": records,
+            "spans": spans,
         }
         assert database.receipt(request_id).reply == reply
     assert all(stored.values())
