@@ -1,1 +1,1 @@
-"""The scheduler. `system.py` is its only door; it knows nothing of HTTP routes or the command line."""
+"""The scheduler, which is reached through `system.py`. It knows nothing of HTTP routes or the command line."""

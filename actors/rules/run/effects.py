@@ -245,7 +245,7 @@ class Collect(Action):
 class Collected(Event):
     diff: Diff
     directory_problem: str = ""
-    """Looked for only after an error, since DSH reports a directory that it cannot use as an unknown error."""
+    """Why the directory can no longer be used. DSH reports that only as an unknown error, or not at all."""
     subagent_usage: Usage = ()
 
 
