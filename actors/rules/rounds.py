@@ -174,7 +174,7 @@ class Round(RunOptions):
     head: str = ""
     """The commit that was checked out at `before`."""
     partial: Partial = "not-taken"
-    """The default is for rounds that were stored before there were checkpoints."""
+    """Why it has no checkpoints, or empty if it has them or will. The default is for rounds from format 1."""
     commits: tuple[Commit, ...] = ()
     """Those that were made in the directory's repository during the round."""
     check_broken_by: str = ""
@@ -206,6 +206,10 @@ class Round(RunOptions):
     ran_on: Selection | None = None
     """What DSH's log says of the latest request. `model` and `effort` are only what the round asked for."""
     steering: tuple[SteeringMessage, ...] = ()
+
+    @property
+    def needs_first_checkpoint(self) -> bool:
+        return not (self.before or self.partial)
 
     @property
     def is_probing(self) -> bool:

@@ -89,6 +89,8 @@ class Todo(RunOptions):
     session_id: str = ""
     session_permission: str = ""
     """The permission that was last set on that session."""
+    session_preset: str | None = None
+    """The agent preset that the session was opened with. None if it is not known, as for an imported todo."""
     source_session_id: str = ""
     attempts: int = 0
     error: str = ""

@@ -18,7 +18,7 @@ from dsh_queue.actors.rules.live import Need
 from dsh_queue.actors.rules.rounds import Round
 from dsh_queue.actors.rules.run import effects as e
 from dsh_queue.actors.rules.scheduling import roster
-from dsh_queue.actors.rules.scheduling.leases import Stamp
+from dsh_queue.actors.rules.scheduling.leases import SessionStatus, Stamp
 from dsh_queue.actors.run import steering
 from dsh_queue.actors.run.delivery import CannotAttach, deliver
 from dsh_queue.actors.run.model_choice import apply_model, with_model_used
@@ -53,8 +53,9 @@ class Actions:
     async def perform(self, action: e.Action) -> e.Event:
         match action:
             case e.WaitForDirectory():
-                return e.DirectoryFree(await self._until_directory_is_free())
-            case e.Prepare(round_) if not (round_.before or round_.partial):
+                status = await self._until_directory_is_free()
+                return e.DirectoryFree(status.stamp, status.directory_stamp)
+            case e.Prepare(round_) if round_.needs_first_checkpoint:
                 return await self._prepare_and_take_checkpoint(action)
             case e.Send(round_, stamp):
                 return await self._send(round_, stamp)
@@ -126,8 +127,8 @@ class Actions:
         raise NotImplementedError(action)
 
     async def _prepare_and_take_checkpoint(self, prepare: e.Prepare) -> e.Event:
-        """The two overlap. If DSH was away meanwhile the checkpoint is taken again, to leave out the user's edits."""
-        connection, begun = (await self._until_directory_is_free()).connection, prepare.round
+        """The checkpoint is taken while the session is being opened."""
+        stamp, begun = (await self._until_directory_is_free()).directory_stamp, prepare.round
 
         async def take_checkpoint() -> None:
             nonlocal begun
@@ -138,12 +139,10 @@ class Actions:
             event = await self._until_dsh_answers(prepare)
         if not isinstance(event, e.Prepared):
             return event
-        if event.connection != connection:
-            await take_checkpoint()
-        return replace(event, round=replace(event.round, before=begun.before, head=begun.head, partial=begun.partial))
+        return e.Prepared(replace(event.round, before=begun.before, head=begun.head, partial=begun.partial), stamp)
 
     async def _prepare(self, round_: Round) -> e.Event:
-        dsh, connection = self._dsh, (await self._until_directory_is_free()).connection
+        dsh, stamp = self._dsh, (await self._until_directory_is_free()).directory_stamp
         if problem := await self._directory_problem(round_):  # DSH would create a missing one without a word
             return e.CannotStart("no-directory", problem)
         if len(round_.prompts) == 1:
@@ -156,7 +155,7 @@ class Actions:
                 return e.CannotStart("model-unavailable", why_not)
             if round_.permission:
                 await dsh.set_permission(round_.session_id, round_.permission)
-        return e.Prepared(round_, connection)
+        return e.Prepared(round_, stamp)
 
     async def _directory_problem(self, round_: Round) -> str:
         problem = (await self._host.find_directory(round_.workspace)).problem
@@ -249,8 +248,8 @@ class Actions:
             with suppress(Unreachable, Refused), trio.move_on_after(STALL_SECONDS):
                 await self._dsh.archive(round_.session_id)
 
-    async def _until_directory_is_free(self) -> Stamp:
-        return (await self._status.until(lambda status: status.is_idle and not status.company)).stamp
+    async def _until_directory_is_free(self) -> SessionStatus:
+        return await self._status.until(lambda status: status.connection and not status.is_occupied)
 
     async def _changes_within(self, seconds: float, stamp: Stamp) -> bool:
         with trio.move_on_after(seconds):

@@ -118,7 +118,7 @@ class Watch:
             return Activity(kind="storage")
         if isinstance(state, s.Checking):
             return Activity(kind="checking", detail=state.round.check[:160])
-        if isinstance(state, s.Preparing | s.WaitingToSend | s.WaitingToCheck) and (status.busy or status.company):
+        if isinstance(state, s.Preparing | s.WaitingToSend | s.WaitingToCheck) and status.is_occupied:
             return Activity(kind="waiting")
         if isinstance(state, s.Preparing | s.WaitingToSend):
             return Activity(kind="starting")

@@ -63,6 +63,7 @@ class Change:
         """The rows that it writes. Changes that share no row can be decided on one ledger and committed together."""
         return {
             *(("todo", todo.id) for todo in self.todos),
+            *(("import", todo.workspace, todo.import_key) for todo in self.todos if todo.import_key),
             *(("todo", todo_id) for todo_id in self.removed),
             *(("todo", round_.todo_id) for round_ in (self.finished, self.amended) if round_),
             *([("todo", self.diff.todo_id)] if self.diff else []),

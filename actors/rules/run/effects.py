@@ -88,7 +88,7 @@ class DshRefused(Event):
 
 @dataclass(frozen=True)
 class Prepare(Action):
-    """Check the directory. Before the round's first prompt, also open the session and apply the options."""
+    """Check the directory. Before the first prompt, also take a checkpoint, open the session and apply the options."""
 
     round: Round
 
@@ -96,7 +96,8 @@ class Prepare(Action):
 @dataclass(frozen=True)
 class Prepared(Event):
     round: Round
-    connection: int
+    directory_stamp: Stamp
+    """From when the preparation began."""
 
 
 @dataclass(frozen=True)
@@ -118,6 +119,7 @@ class WaitForDirectory(Action):
 @dataclass(frozen=True)
 class DirectoryFree(Event):
     stamp: Stamp
+    directory_stamp: Stamp
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,8 @@ on, step = TABLE.on, TABLE.step
 
 
 def begin(round_: Round) -> Step:
+    """For a round whose latest prompt is known not to have reached DSH."""
+    round_ = results.unsent(round_)
     return s.Preparing(round_), [e.Prepare(round_)]
 
 
@@ -64,12 +66,12 @@ def _prompt_again_or_finalise(round_: Round, diff: DiffPart | None = None) -> St
 @on(e.Prepared, s.Preparing, to=(s.WaitingToSend,))
 def _prepared(state: s.Preparing, event: e.Prepared, context: RunContext) -> Step:
     save: list[e.Effect] = [e.Save(event.round)] if event.round != state.round else []
-    return s.WaitingToSend(event.round, event.connection), [*save, e.WaitForDirectory()]
+    return s.WaitingToSend(event.round, event.directory_stamp), [*save, e.WaitForDirectory()]
 
 
 @on(e.CannotStart, s.Preparing, s.Sending, to=(s.Finalising,))
 def _cannot_start(state: s.State, event: e.CannotStart, context: RunContext) -> Step:
-    return _finalise(results.failed(state.round, event.code, event.message))
+    return _finalise(results.failed(results.unsent(state.round), event.code, event.message))
 
 
 @on(e.SessionUnusable, s.Preparing, to=(s.Finalising,))
@@ -79,7 +81,7 @@ def _session_unusable(state: s.Preparing, event: e.SessionUnusable, context: Run
 
 @on(e.DirectoryFree, s.WaitingToSend, to=(s.Sending, s.Preparing))
 def _free_to_send(state: s.WaitingToSend, event: e.DirectoryFree, context: RunContext) -> Step:
-    if event.stamp.connection != state.connection:
+    if event.directory_stamp != state.directory_stamp:
         return begin(state.round)
     return s.Sending(state.round), [e.Send(state.round, event.stamp)]
 
@@ -93,7 +95,7 @@ def _sent(state: s.Sending, event: e.Sent, context: RunContext) -> Step:
 
 @on(e.DshRefused, s.Preparing, s.Sending, to=(s.Finalising,))
 def _refused_before_work(state: s.State, event: e.DshRefused, context: RunContext) -> Step:
-    return _finalise(results.failed(state.round, "dispatch-refused", f"DSH refused: {event.message}"))
+    return _finalise(results.failed(results.unsent(state.round), "dispatch-refused", f"DSH refused: {event.message}"))
 
 
 # Finding out what came of it
@@ -114,7 +116,7 @@ def _log_read(state: s.Working, event: e.LogRead, context: RunContext) -> Step:
         case Next.DELIVER if state.in_doubt:
             return replace(state, in_doubt=False), [e.ReadLog(round_, delay_seconds=_settle_seconds(round_))]
         case Next.DELIVER if state.send_error:
-            round_ = replace(round_, unclear_sends=round_.unclear_sends + 1)
+            round_ = replace(results.unsent(round_), unclear_sends=round_.unclear_sends + 1)
             if round_.unclear_sends >= UNCLEAR_SENDS_BEFORE_FAILING:
                 return _finalise(results.failed(round_, "dispatch-refused", f"DSH refused: {state.send_error}"))
             return begin(round_)
@@ -133,7 +135,7 @@ def _collected(state: s.Collecting, event: e.Collected, context: RunContext) -> 
     result = results.add_transcript(round_, transcript, event.diff, event.subagent_usage)
     diff = DiffPart(round_.todo_id, round_.number, len(round_.prompts), event.diff) if event.diff != Diff() else None
     if round_.outcome != "running":
-        return _finalise(result, diff)
+        return _finalise(results.unsent(result) if transcript.prompt == "absent" else result, diff)
     if judge(transcript, stalled=True) is Next.RESUME:
         return _prompt_again_or_finalise(results.after_interruption(result, transcript, context.new_id()), diff)
     assert transcript.end
@@ -258,7 +260,7 @@ def _progressed(state: s.State, event: e.Progressed, context: RunContext) -> Ste
 
 @on(e.Stopped, s.Preparing, s.WaitingToSend, to=(s.Finalising,))
 def _halted_before_sending(state: s.State, event: e.Stopped, context: RunContext) -> Step:
-    return _finalise(results.stopped(state.round))
+    return _finalise(results.stopped(results.unsent(state.round)))
 
 
 @on(e.Stopped, s.Sending, s.Working, s.Answering, s.WaitingForJobs, s.Collecting, to=(s.WindingDown,))

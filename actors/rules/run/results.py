@@ -59,6 +59,11 @@ def out_of_time(round_: Round) -> Round:
     return failed(round_, "time-limit", "It ran past its queue's time limit.")
 
 
+def unsent(round_: Round) -> Round:
+    """The latest prompt has not reached the model. If it is the first, what has changed on disk is somebody else's."""
+    return round_ if round_.at_work or len(round_.prompts) > 1 else replace(round_, before="", head="")
+
+
 def in_new_session(round_: Round, todo: Todo | None, new_id: Callable[[], str]) -> Round:
     """The same round from its beginning, for when the todo's own session cannot be continued."""
     if todo is None:

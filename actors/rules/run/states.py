@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from dsh_queue.actors.rules.model.change import DiffPart
 from dsh_queue.actors.rules.rounds import Round
 from dsh_queue.actors.rules.run.transcript import Transcript
+from dsh_queue.actors.rules.scheduling.leases import Stamp
 
 
 @dataclass(frozen=True)
@@ -21,8 +22,9 @@ class Preparing(State):
 class WaitingToSend(State):
     """The prompt has not been sent, and will be when no session is working in the directory."""
 
-    connection: int
-    """The connection to DSH on which the session was prepared. DSH forgets an unused session when it restarts."""
+    directory_stamp: Stamp
+    """From when the preparation began. If it has changed the round is prepared again: another session may have edited
+    files since the checkpoint, and DSH forgets an unused session when it restarts."""
 
 
 @dataclass(frozen=True)

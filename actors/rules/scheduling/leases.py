@@ -35,7 +35,7 @@ class Granted:
 
 
 class Stamp(NamedTuple):
-    """If two stamps are equal, the session and its subagents did nothing in between."""
+    """If two stamps of the same thing are equal, DSH was connected throughout and nothing happened in between."""
 
     connection: int
     event_count: int
@@ -58,6 +58,8 @@ class SessionStatus:
     needs: tuple[Need, ...] = ()
     company: tuple[str, ...] = ()
     """Other sessions that are working in the directory."""
+    times_occupied: int = 0
+    """Rises whenever the directory goes from nobody working there to somebody, be it the run's own session."""
 
     @property
     def is_idle(self) -> bool:
@@ -66,6 +68,14 @@ class SessionStatus:
     @property
     def stamp(self) -> Stamp:
         return Stamp(self.connection, self.event_count)
+
+    @property
+    def is_occupied(self) -> bool:
+        return self.busy or bool(self.company)
+
+    @property
+    def directory_stamp(self) -> Stamp:
+        return Stamp(self.connection, self.times_occupied)
 
 
 ClaimStatus = Hold | Granted | SessionStatus
@@ -234,7 +244,7 @@ class LeaseTable:
     def _session_status(self, entry: ClaimEntry, nested: bool) -> SessionStatus:
         root, sessions = entry.claim.session_id, self.roster.sessions
         members = sorted(self.roster.working_by_root.get(root, ()))
-        return SessionStatus(
+        status = SessionStatus(
             connection=self._connection,
             event_count=entry.event_count,
             busy=bool(members),
@@ -243,6 +253,8 @@ class LeaseTable:
             needs=self.roster.needs_of(root),
             company=tuple(sorted(self.roster.roots_near(entry.claim.directory, nested=nested) - {root})),
         )
+        last = entry.claim_status if isinstance(entry.claim_status, SessionStatus) else SessionStatus()
+        return replace(status, times_occupied=last.times_occupied + (status.is_occupied and not last.is_occupied))
 
     def _add(self, key: str, entry: ClaimEntry) -> None:
         self.entries[key] = entry

@@ -9,7 +9,7 @@ from dsh_queue.actors.rules.model.change import NO_CHANGE, Change
 from dsh_queue.actors.rules.model.context import RuleContext
 from dsh_queue.actors.rules.model.ledger import Ledger
 from dsh_queue.actors.rules.model.lifecycle import advance
-from dsh_queue.actors.rules.options import CallerEnv, resolve, with_options
+from dsh_queue.actors.rules.options import CallerEnv, RunOptions, resolve, with_options
 from dsh_queue.actors.rules.record import Millis
 from dsh_queue.actors.rules.rounds import Round
 from dsh_queue.actors.rules.run import prompts
@@ -91,11 +91,7 @@ def start(ledger: Ledger, context: RuleContext, key: str, directory: str, probe:
     todo = work.afresh(todo) if todo.undone else todo
     defaults = ledger.queue(key).settings
     options = resolve(todo, defaults)
-    # A session keeps its permission and its model until others are set, so going back to a default needs a new one.
-    has_model = bool(options.model or options.effort)
-    permission_fits = options.permission or not todo.session_permission
-    model_fits = has_model or not todo.session_has_model
-    same_session = bool(todo.session_id and permission_fits and model_fits and todo.next_prompt != "new-session")
+    same_session = _can_continue_session(todo, options)
     round_ = Round(
         todo_id=todo.id,
         number=todo.attempts if todo.repeats_round else todo.attempts + 1,
@@ -120,10 +116,21 @@ def start(ledger: Ledger, context: RuleContext, key: str, directory: str, probe:
         finish_requested=False,
         session_id=round_.session_id,
         session_permission=options.permission,
-        session_has_model=has_model,
+        session_preset=options.agent_preset,
+        session_has_model=bool(options.model or options.effort),
         feedback_answered=todo.feedback_answered if same_session else None,
     )
     return Change(todos=(running,), runs={key: with_check(with_options(round_, options), todo, ledger.queue(key))})
+
+
+def _can_continue_session(todo: Todo, options: RunOptions) -> bool:
+    """A session keeps its preset for good, and its permission and its model until others are set."""
+    preset_fits = todo.session_preset in (None, options.agent_preset)
+    permission_fits = options.permission or not todo.session_permission
+    model_fits = options.model or options.effort or not todo.session_has_model
+    return bool(
+        todo.session_id and todo.next_prompt != "new-session" and preset_fits and permission_fits and model_fits
+    )
 
 
 def with_check(round_: Round, todo: Todo, queue: QueueState) -> Round:

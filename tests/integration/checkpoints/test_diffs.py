@@ -4,6 +4,7 @@ import os
 import shutil
 
 import pytest
+import trio
 
 from dsh_queue.actors.checkpoints import limits, scan
 from dsh_queue.actors.rules.refusal import Refusal
@@ -180,3 +181,29 @@ async def test_a_round_without_checkpoints_says_why_and_falls_back_to_dshs_diff(
     assert (diff["partial"], len(diff["files"]), diff["canCommit"]) == (why, 1, False)
     assert (await desk.refused("reject", id=todo_id))["code"] == "no-checkpoint"
     assert not list((project.path.parent / "home").glob("checkpoints/objects/??/*"))
+
+
+@pytest.mark.parametrize("ending", ["it runs", "the service restarts", "stopped", "stopped after a restart"])
+async def test_a_chat_between_the_checkpoint_and_the_prompt_is_not_the_todos_work(
+    desk, autojump_clock, project, ending
+):
+    project.write({"old": "1"})
+    rename = desk.dsh._session_rename
+
+    def chat_while_the_session_is_prepared(**request):
+        desk.dsh._session_rename = rename
+        desk.dsh.chat(str(project), "@sleep 60")
+        return rename(**request)
+
+    desk.dsh._session_rename = chat_while_the_session_is_prepared
+    todo_id = await desk.run({"ours": "1"})
+    assert (await desk.todo(todo_id))["activity"]["kind"] == "waiting"
+    project.write({"the chat's": "1"})
+    if "restart" in ending:
+        await desk.restart_service()
+    if "stopped" in ending:
+        await desk.do("stop", id=todo_id)
+    await trio.sleep(90)
+    assert await desk.kinds(todo_id) == ({} if "stopped" in ending else {"ours": "added"})
+    await desk.do("reject", id=todo_id)
+    assert project.state().keys() == {"old", "the chat's"}

@@ -192,6 +192,18 @@ async def test_a_withdrawn_permission_does_not_live_on_in_the_session(
     assert (sessions[0] == sessions[1]) == same_session
 
 
+@pytest.mark.parametrize(("preset", "same_session"), [("standard", True), ("", False)])
+async def test_a_send_back_runs_under_the_preset_that_its_queue_has_now(desk, autojump_clock, preset, same_session):
+    await desk.do("configure", queueKey=QUEUE, agentPreset="standard")
+    todo_id = await desk.add()
+    assert await desk.state(todo_id) == ["review"]
+    first = (await desk.todo(todo_id))["sessionId"]
+    await desk.do("configure", queueKey=QUEUE, agentPreset=preset)
+    await desk.do("sendBack", id=todo_id, suggestion="Again")
+    assert await desk.state(todo_id) == ["review"]
+    assert ((await desk.todo(todo_id))["sessionId"] == first) == same_session
+
+
 async def test_the_todos_of_a_paused_queue_say_so_and_one_change_sends_few_of_them(desk, autojump_clock):
     await desk.do("pause", queueKey=QUEUE)
     todos = (await desk.do("createMany", todos=[{"title": "Task", "workspace": "/a"}] * 60))["todos"]

@@ -104,10 +104,10 @@ class Game:
         choose, refused = self.random.choice, e.DshRefused("no")
         match action:
             case e.Prepare(round_):
-                prepared = [e.Prepared(round_, 1), e.Prepared(replace(round_, title="changed"), 1)] * 6
+                prepared = [e.Prepared(round_, STAMP), e.Prepared(replace(round_, title="changed"), STAMP)] * 6
                 return choose([*prepared, e.SessionUnusable(), e.CannotStart("no-directory", "gone"), refused])
             case e.WaitForDirectory():
-                return e.DirectoryFree(choose([STAMP] * 5 + [Stamp(2, 0)]))
+                return e.DirectoryFree(STAMP, choose([STAMP] * 5 + [Stamp(2, 0)]))
             case e.Send():
                 return self._after_sending()
             case e.ReadLog() | e.CancelAndReadLog():
@@ -175,5 +175,5 @@ def test_an_event_that_a_state_does_not_take_changes_nothing():
 
 
 def test_a_stop_before_the_prompt_is_sent_cancels_nothing_in_the_session():
-    state, effects = machine.step(s.WaitingToSend(ROUND, 1), e.Stopped(), RunContext(None, SETTINGS, 0, str))
+    state, effects = machine.step(s.WaitingToSend(ROUND, STAMP), e.Stopped(), RunContext(None, SETTINGS, 0, str))
     assert (state.round.outcome, effects) == ("stopped", [e.Finalise(state.round)])

@@ -210,3 +210,10 @@ async def test_damage_met_while_running_stops_the_service_and_the_next_start_rec
             file.write_bytes(file.read_bytes()[:4096].ljust(file.stat().st_size, b"\xaa"))
             await do(system, "create", title="t")
     assert [notice.kind for notice in load(home).board.notices] == ["restored"]
+
+
+async def test_two_imports_of_one_plan_at_once_add_it_once(home):
+    new_only = ("createMany", {"todos": [{"title": "From the plan", "importKey": "plan:1"}], "newOnly": True})
+    async with running(home) as system:
+        await at_once(system, *[new_only] * 5)
+        assert await titles(system) == ["From the plan"]
