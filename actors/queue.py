@@ -87,7 +87,7 @@ class Queue(Actor[Message]):
     def describe(self) -> str:
         live = self.live
         if live.activity:
-            return f"running {live.run_id}: {'needs you' if live.needs else live.activity.kind}"
+            return f"running {live.todo_id}: {'needs you' if live.needs else live.activity.kind}"
         waiting = starting.next_todo(self._ledger, self.key)
         return f"{waiting.id} waits: {live.hold.reason}" if waiting and live.hold else "idle"
 
@@ -106,7 +106,7 @@ class Queue(Actor[Message]):
                     message.reply.give(done)
             case FindNeed(answer):
                 with message.reply.or_fail_with(Refusal):
-                    needs = self.live.needs if self.live.run_id == answer.id else ()
+                    needs = self.live.needs if self.live.todo_id == answer.id else ()
                     message.reply.give(need_answered_by(answer, needs))
             case ClaimUpdated():
                 self._claim.update(message)

@@ -191,7 +191,7 @@ class SendBack(Verdict):
 
     suggestion: f.Suggestion
     attachments: f.AttachmentIds = ()
-    model: f.Name = Field("", description="If given, it becomes the todo's model. So with `effort`.")
+    model: f.Name = Field("", description="If given, it becomes the todo's model. The same goes for `effort`.")
     effort: f.Name = ""
 
 

@@ -101,7 +101,7 @@ class Live:
     hold: Hold | None = None
     held: frozenset[str] = frozenset()
     """The todos that show `hold`."""
-    run_id: str = ""
+    todo_id: str = ""
     """The todo that the remaining fields describe."""
     activity: Activity | None = None
     needs: tuple[Need, ...] = ()

@@ -40,14 +40,14 @@ class Actions:
     def __init__(
         self,
         dsh: Dsh,
-        host: Machine,
+        computer: Machine,
         attachments: Attachments,
         recorder: Recorder,
         watch: Watch,
         to_occupancy: Mailbox[occupancy.Message],
     ) -> None:
         self._occupancy, self._recorder = to_occupancy, recorder
-        self._dsh, self._host, self._watch, self._status = dsh, host, watch, watch.status
+        self._dsh, self._computer, self._watch, self._status = dsh, computer, watch, watch.status
         self._attachments = attachments
 
     async def perform(self, action: e.Action) -> e.Event:
@@ -64,7 +64,7 @@ class Actions:
             case e.WaitForJobs(stamp, seconds):
                 return e.Woke() if await self._changes_within(seconds, stamp) else e.StayedIdle()
             case e.RunCheck(round_):
-                return e.Checked(await self._host.run_check(round_))
+                return e.Checked(await self._computer.run_check(round_))
             case e.Finalise(round_):
                 round_ = await with_model_used(round_, self._dsh.models)
                 round_ = await steering.settle(self._dsh, round_)
@@ -158,7 +158,7 @@ class Actions:
         return e.Prepared(round_, stamp)
 
     async def _directory_problem(self, round_: Round) -> str:
-        problem = (await self._host.find_directory(round_.workspace)).problem
+        problem = (await self._computer.find_directory(round_.workspace)).problem
         return problem and f"The directory {round_.workspace} {problem}."
 
     async def _can_continue(self, round_: Round) -> bool:

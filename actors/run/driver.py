@@ -45,7 +45,7 @@ class Run:
         key: str,
         store: Store,
         dsh: Dsh,
-        host: Machine,
+        computer: Machine,
         attachments: Attachments,
         recorder: Recorder,
         to_occupancy: Mailbox[occupancy.Message],
@@ -53,10 +53,10 @@ class Run:
         queue: Signals[RunChanged],
         is_new: bool,
     ) -> None:
-        self._key, self._store, self._ledger, self._host, self._queue = key, store, store.ledger, host, queue
+        self._key, self._store, self._ledger, self._computer, self._queue = key, store, store.ledger, computer, queue
         self.state, self._effects = machine.begin(round_) if is_new else self._resume(round_)
         self.watch = Watch(self.state, dsh, self._on_change, is_new=is_new)
-        self._actions = Actions(dsh, host, attachments, recorder, self.watch, to_occupancy)
+        self._actions = Actions(dsh, computer, attachments, recorder, self.watch, to_occupancy)
         self._result: e.Event | None = None
         """How the current action ended, until the machine has been told."""
         self._wake = trio.lowlevel.ParkingLot()
@@ -140,7 +140,7 @@ class Run:
 
     def _context(self) -> RunContext:
         todo, settings = self._ledger.running_todo(self.state.round), self._ledger.queue(self._key).settings
-        return RunContext(todo, settings, self._host.now(), self._host.new_id)
+        return RunContext(todo, settings, self._computer.now(), self._computer.new_id)
 
     async def _next_event(self) -> e.Event:
         while not (event := self._due_event()):
@@ -174,7 +174,7 @@ class Run:
 
     def _time_left_to_answer(self) -> list[tuple[Need, float]]:
         limit_ms = self._ledger.queue(self._key).settings.unattended_minutes * 60_000
-        return [(need, need.since + limit_ms - self._host.now()) for need in self.watch.needs if limit_ms]
+        return [(need, need.since + limit_ms - self._computer.now()) for need in self.watch.needs if limit_ms]
 
     def _next_clock_mark(self) -> float:
         round_ = self.state.round
@@ -189,7 +189,9 @@ class Run:
         save = replace(save, round=replace(save.round, worked_ms=watch.clock.worked_ms, at_work=at_work))
         while True:
             try:
-                await self._store.write(lambda ledger: outcomes.save_round(ledger, self._key, save, self._host.now()))
+                await self._store.write(
+                    lambda ledger: outcomes.save_round(ledger, self._key, save, self._computer.now())
+                )
                 return watch.note_unsaved(False)
             except Refusal as refusal:
                 if refusal.code != "storage":

@@ -61,7 +61,7 @@ class Watch:
 
     def live(self) -> Live:
         company = self.status.value.company
-        return Live(run_id=self._state.round.todo_id, activity=self._activity(), needs=self.needs, company=company)
+        return Live(todo_id=self._state.round.todo_id, activity=self._activity(), needs=self.needs, company=company)
 
     async def follow(self) -> None:
         """Follow the session's log once it is running. Following it any sooner would wake a stored session."""

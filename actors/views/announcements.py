@@ -75,7 +75,7 @@ def _copies(
             event=event.event,
             at=event.at,
             text=_joined(HEADLINES["en"][event.event], subject),
-            todo=todo_view(todo, Live(run_id=todo.id, needs=needs), (), event.at) if todo else None,
+            todo=todo_view(todo, Live(todo_id=todo.id, needs=needs), (), event.at) if todo else None,
             hold=hold,
             stats=counts_view(ledger.counts),
         )

@@ -55,7 +55,7 @@ class ChangeTracker:
             self._lives[key] = live
         self._changes.queues.add(key)
         self._changes.todos |= old.held ^ live.held if old.hold == live.hold else old.held | live.held
-        self._changes.todos.update(filter(None, (old.run_id, live.run_id)))
+        self._changes.todos.update(filter(None, (old.todo_id, live.todo_id)))
 
     def note_dsh(self, status: DshStatus) -> None:
         self._changes.dsh |= status != self._dsh

@@ -34,7 +34,7 @@ def _queue_label(key: str) -> str:
 
 def todo_view(todo: Todo, live: Live, unmet: tuple[str, ...], now: Millis) -> TodoView:
     is_running = todo.status == "running"
-    run = live if is_running and live.run_id == todo.id else NOTHING_LIVE
+    run = live if is_running and live.todo_id == todo.id else NOTHING_LIVE
     hold = None
     if todo.status == "pending":
         hold = own_hold(todo, unmet) or (live.hold if todo.id in live.held else None)

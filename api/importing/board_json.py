@@ -11,9 +11,11 @@ from dataclasses import dataclass, replace
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
 
+from pydantic.alias_generators import to_camel
 from pydantic_core import to_json
 
 from dsh_queue.actors.rules.model import limits
+from dsh_queue.actors.rules.options import OPTION_NAMES
 from dsh_queue.actors.rules.record import Json, Millis, to_dict
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.todo import Todo
@@ -29,7 +31,7 @@ _ORIGINAL_FIELDS = (
     *("createdAt", "updatedAt", "startedAt", "messageSentAt", "reviewAt", "acceptedAt"),
     *("sessionId", "sourceSessionId", "attempts", "error", "feedback", "notBefore"),
 )
-_ADDED_FIELDS = ("errorCode", "parked", "after", "model", "effort", *USER_ONLY_FIELDS)
+_ADDED_FIELDS = ("errorCode", "parked", "after", *map(to_camel, OPTION_NAMES))
 _ROWS_A_PIECE = 50
 # Ids appear in URLs and on command lines.
 _USABLE_ID = re.compile(rf"\w[\w.:-]{{0,{limits.NAME - 1}}}")

@@ -175,7 +175,7 @@ class Night:
             for need in live.needs:
                 self.referee.seen[need.kind] += 1
                 answers = [{"id": question.id, "custom": "This"} for question in need.questions]
-                await self.stage.send("answer", id=live.run_id, needId=need.need_id, decision="allow", answers=answers)
+                await self.stage.send("answer", id=live.todo_id, needId=need.need_id, decision="allow", answers=answers)
 
     async def recheck(self):
         todos = self.stage.ledger.todos.values() if self.stage.system else ()
@@ -337,7 +337,7 @@ class Night:
 
 
 def _says_why(queue):
-    return queue.live.hold or queue.live.run_id
+    return queue.live.hold or queue.live.todo_id
 
 
 class _Crashes(logging.Handler):

@@ -38,6 +38,7 @@ class Ledger:
         self.indexes: dict[str, QueueIndex] = {}
         self.queues: dict[str, QueueState] = {}
         self.runs: dict[str, Round] = {}
+        """The unfinished round of each queue, by its key."""
         self.schedules: dict[str, Schedule] = {}
         self.board = BoardState()
         self.outbox: dict[str, OutboxItem] = {}

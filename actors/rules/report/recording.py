@@ -55,8 +55,8 @@ def _result(round_: Round, earlier: TodoResult | None) -> TodoResult:
 def wait_in(key: str, live: Live, now: Millis) -> Span | None:
     """What the queue is waiting for, as a span that begins now."""
     if live.needs:
-        return Span(queue_key=key, kind="waiting", reason=live.needs[0].kind, start=now, todo_id=live.run_id)
+        return Span(queue_key=key, kind="waiting", reason=live.needs[0].kind, start=now, todo_id=live.todo_id)
     if live.activity:
         reason = _WAITS.get(live.activity.kind)
-        return Span(queue_key=key, kind="waiting", reason=reason, start=now, todo_id=live.run_id) if reason else None
+        return Span(queue_key=key, kind="waiting", reason=reason, start=now, todo_id=live.todo_id) if reason else None
     return Span(queue_key=key, kind="hold", reason=live.hold.reason, start=now) if live.hold else None

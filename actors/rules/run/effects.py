@@ -31,7 +31,7 @@ class Event:
 Effect = Save | Action
 
 
-# Events that can come at any time
+# Events that are not the result of one action. Each waits until the state takes it
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ class NobodyAnswered(Event):
 
 @dataclass(frozen=True)
 class DshRefused(Event):
-    """Any action can end with this."""
+    """DSH refused a request. This can end any action that makes one."""
 
     message: str
 
@@ -124,7 +124,7 @@ class DirectoryFree(Event):
 
 @dataclass(frozen=True)
 class Send(Action):
-    """Send the round's latest prompt. This is the only action that the driver never repeats."""
+    """Send the round's latest prompt. It is not retried: if the answer is lost, the log says whether it arrived."""
 
     round: Round
     stamp: Stamp
@@ -164,7 +164,7 @@ class LogRead(Event):
 
 @dataclass(frozen=True)
 class SendSteering(Action):
-    """Like `Send`, the driver never repeats it."""
+    """Like `Send`, it is not retried."""
 
     round: Round
     message: SteeringMessage
@@ -263,7 +263,7 @@ class Checked(Event):
 
 @dataclass(frozen=True)
 class Finalise(Action):
-    """The last work on the directory before the round is saved."""
+    """Take the last checkpoint, and record the model that was used and what became of the steering messages."""
 
     round: Round
 

@@ -1,7 +1,7 @@
 """One round of one todo, as a state machine: `step(state, event)` gives the next state and the effects to carry out.
 
-A prompt is saved before it is sent, and is sent only when DSH is known not to have it. After a crash the round begins
-again in `Working`, where the session's log shows how far it got, so recovery needs no states of its own.
+A prompt is saved before it is sent, and is sent only when DSH is known not to have it. After a crash the round usually
+resumes in `Working`, where the session's log shows how far it got, so recovery needs no states of its own.
 """
 
 from dataclasses import replace
@@ -113,18 +113,18 @@ def _log_read(state: s.Working, event: e.LogRead, context: RunContext) -> Step:
     match judge(transcript, stalled=event.stalled):
         case Next.WAIT:
             return state, [e.ReadLog(round_, expects_change_from=event.stamp)]
-        case Next.DELIVER if state.in_doubt:
+        case Next.SEND_PROMPT if state.in_doubt:
             return replace(state, in_doubt=False), [e.ReadLog(round_, delay_seconds=_settle_seconds(round_))]
-        case Next.DELIVER if state.send_error:
+        case Next.SEND_PROMPT if state.send_error:
             round_ = replace(results.unsent(round_), unclear_sends=round_.unclear_sends + 1)
             if round_.unclear_sends >= UNCLEAR_SENDS_BEFORE_FAILING:
                 return _finalise(results.failed(round_, "dispatch-refused", f"DSH refused: {state.send_error}"))
             return begin(round_)
-        case Next.DELIVER:
+        case Next.SEND_PROMPT:
             return begin(round_)
         case verdict:
-            collect = e.Collect(round_, transcript, withdraw_prompt=verdict is Next.RESUME)
-            may_wait = verdict is Next.CONCLUDE and transcript.end == TurnEnd("completed")
+            collect = e.Collect(round_, transcript, withdraw_prompt=verdict is Next.PROMPT_AFTER_INTERRUPTION)
+            may_wait = verdict is Next.COLLECT and transcript.end == TurnEnd("completed")
             jobs_step = _deal_with_jobs(round_, transcript, event.stamp, context, may_wait=may_wait)
             return jobs_step or (s.Collecting(round_, transcript), [collect])
 
@@ -136,7 +136,7 @@ def _collected(state: s.Collecting, event: e.Collected, context: RunContext) -> 
     diff = DiffPart(round_.todo_id, round_.number, len(round_.prompts), event.diff) if event.diff != Diff() else None
     if round_.outcome != "running":
         return _finalise(results.unsent(result) if transcript.prompt == "absent" else result, diff)
-    if judge(transcript, stalled=True) is Next.RESUME:
+    if judge(transcript, stalled=True) is Next.PROMPT_AFTER_INTERRUPTION:
         return _prompt_again_or_finalise(results.after_interruption(result, transcript, context.new_id()), diff)
     assert transcript.end
     if event.directory_problem:

@@ -18,7 +18,10 @@ from dsh_queue.actors.rules.todo import Todo
 
 
 def save_round(ledger: Ledger, key: str, save: Save, now: Millis) -> Change:
-    """The todo leaves `running` as soon as its round has an outcome. The queue is free only after the final save."""
+    """The todo leaves `running` when its round is saved with an outcome.
+
+    That is usually the final save, but is earlier at a time limit or cap. The queue is free only after the final save.
+    """
     round_, before, todo = save.round, ledger.runs[key], ledger.running_todo(save.round)
     board, change = ledger.board, Change()
     if round_.at_work and not before.at_work:
@@ -39,8 +42,13 @@ def save_round(ledger: Ledger, key: str, save: Save, now: Millis) -> Change:
     exists = round_.todo_id in ledger.todos  # a stopped todo can be deleted while its session winds down
     board = _with_sandbox_notice(board, now) if round_.shell_refused else board
     change = replace(change, board=board if board != ledger.board else None, diff=save.diff if exists else None)
-    if not save.is_final:
-        return with_events(ledger, replace(change, runs={key: round_}), now)
+    change = _finish(ledger, key, change, round_, now) if save.is_final else replace(change, runs={key: round_})
+    return with_events(ledger, change, now)
+
+
+def _finish(ledger: Ledger, key: str, change: Change, round_: Round, now: Millis) -> Change:
+    """Move the round from the queue into the todo's history and the report."""
+    exists = round_.todo_id in ledger.todos
     if exists and ledger.todos[round_.todo_id].steering:
         todo, round_ = steering.conclude(change.todos[0] if change.todos else ledger.todos[round_.todo_id], round_)
         change = replace(change, todos=(todo,))
@@ -49,10 +57,11 @@ def save_round(ledger: Ledger, key: str, save: Save, now: Millis) -> Change:
         concluded = next(iter(change.todos), ledger.todos[round_.todo_id])
         change = replace(change, todos=(work.after_round(concluded, round_, ledger.queue(key).settings, now),))
     change = replace(change, runs={key: None}, finished=round_ if exists else None)
-    return with_events(ledger, with_record(ledger, change, key, round_), now)
+    return with_record(ledger, change, key, round_)
 
 
 def _conclude(todo: Todo, round_: Round, now: Millis) -> Todo:
+    """Move the todo to review, back to pending, or to failed."""
     if round_.error_code in results.LIMITS:  # its session is still winding down, so its results are not known yet
         return advance(todo, "fail", now, error=round_.error, error_code=round_.error_code)
     is_held = round_.outcome == "provider"

@@ -90,7 +90,7 @@ class Checking(State):
 
 @dataclass(frozen=True)
 class WindingDown(State):
-    """After Stop or the time limit, the session and its subagents are cancelled until they are idle."""
+    """After Stop, the time limit or the cap, the session and its subagents are cancelled until they are idle."""
 
     in_doubt: bool = False
 
@@ -104,7 +104,7 @@ class ConfirmingStop(State):
 
 @dataclass(frozen=True)
 class Finalising(State):
-    """The round has its outcome, and nothing of ours is working in the directory any more."""
+    """The work is over. The round has an outcome, which the last checkpoint can still turn into `no-sandbox`."""
 
     diff: DiffPart | None = None
 

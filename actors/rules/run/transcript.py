@@ -54,17 +54,17 @@ class Transcript:
 
 
 class Next(Enum):
-    DELIVER = auto()
+    SEND_PROMPT = auto()
     WAIT = auto()
-    RESUME = auto()
-    CONCLUDE = auto()
+    PROMPT_AFTER_INTERRUPTION = auto()
+    COLLECT = auto()
 
 
 def judge(transcript: Transcript, *, stalled: bool) -> Next:
     """For an idle session. `stalled` means that it has stayed idle for longer than DSH ever takes to resume one."""
     end = transcript.end
     if transcript.prompt == "absent":
-        return Next.DELIVER
+        return Next.SEND_PROMPT
     if transcript.prompt == "queued" or end is None or (end.kind == "completed" and transcript.more_to_come):
-        return Next.RESUME if stalled else Next.WAIT
-    return Next.RESUME if end.kind == "interrupted" else Next.CONCLUDE
+        return Next.PROMPT_AFTER_INTERRUPTION if stalled else Next.WAIT
+    return Next.PROMPT_AFTER_INTERRUPTION if end.kind == "interrupted" else Next.COLLECT

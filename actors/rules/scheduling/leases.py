@@ -97,7 +97,7 @@ class LeaseTable:
         self.entries: dict[str, ClaimEntry] = {}
         self.leases = DirectoryIndex()
         self.waiters = DirectoryIndex()
-        self._leased: set[str] = set()
+        self._slot_holders: set[str] = set()
         """The leases that take a run slot."""
         self._by_session = SetsByKey()
         self._line: list[tuple[int, str]] = []
@@ -108,7 +108,7 @@ class LeaseTable:
         self._is_about_to_connect = True
         """Sessions may be at work unseen. Operations wait until DSH has answered, or has failed to."""
         self._conditions: object = None
-        self._to_review: set[str] = set()
+        self._to_examine: set[str] = set()
         self.changed_roots: set[str] = set()
         """The sessions that the latest `settle` had news of."""
 
@@ -137,9 +137,9 @@ class LeaseTable:
             conditions := (board_hold, board.settings, self._connection, self._is_about_to_connect)
         ):
             self._conditions = conditions
-            self._to_review.update(self.entries)
+            self._to_examine.update(self.entries)
         self._mark_affected(nested)
-        for key in sorted(self._to_review):
+        for key in sorted(self._to_examine):
             entry = self.entries[key]
             if entry.claim.is_operation:
                 if not (entry.leased or self._is_about_to_connect or self._occupants(entry.claim.directory, nested)):
@@ -150,9 +150,9 @@ class LeaseTable:
         self._grant(board, board_hold, now)
         self._mark_affected(nested)
         statuses = {
-            key: self._claim_status(self.entries[key], board, board_hold, now) for key in sorted(self._to_review)
+            key: self._claim_status(self.entries[key], board, board_hold, now) for key in sorted(self._to_examine)
         }
-        self._to_review.clear()
+        self._to_examine.clear()
         statuses = {
             key: claim_status
             for key, claim_status in statuses.items()
@@ -176,13 +176,13 @@ class LeaseTable:
         """Mark the claims that recent events may have affected."""
         for directory in self.roster.changed_directories:
             waiting = self.waiters.near(directory, nested=nested)
-            self._to_review |= waiting | self.leases.near(directory, nested=nested)
+            self._to_examine |= waiting | self.leases.near(directory, nested=nested)
             for key in waiting if nested else ():  # and those in line behind them
-                self._to_review |= self.waiters.near(self.entries[key].claim.directory, nested=True)
+                self._to_examine |= self.waiters.near(self.entries[key].claim.directory, nested=True)
         for root in self.roster.changed_roots:
             for key in self._by_session.get(root, ()):
                 self.entries[key].event_count += 1
-                self._to_review.add(key)
+                self._to_examine.add(key)
         self.roster.changed_directories.clear()
         self.roster.changed_roots.clear()
 
@@ -203,11 +203,11 @@ class LeaseTable:
         self._add(key, entry)
 
     def _has_room(self, board: BoardState, board_hold: Hold | None, now: Millis) -> bool:
-        if 0 < board.settings.max_running <= len(self._leased):
+        if 0 < board.settings.max_running <= len(self._slot_holders):
             return False
         if board_hold is None:
             return True
-        is_probing = any(self.entries[key].claim.probe for key in self._leased)
+        is_probing = any(self.entries[key].claim.probe for key in self._slot_holders)
         return board_hold.reason == "provider" and board_hold.until <= now and not is_probing
 
     def _occupants(self, directory: str, nested: bool) -> set[str]:
@@ -258,24 +258,24 @@ class LeaseTable:
 
     def _add(self, key: str, entry: ClaimEntry) -> None:
         self.entries[key] = entry
-        self._to_review.add(key)
+        self._to_examine.add(key)
         if not entry.leased:
             self.waiters.add(entry.claim.directory, key)
             return
         self.leases.add(entry.claim.directory, key)
         if not entry.claim.is_operation:
-            self._leased.add(key)
+            self._slot_holders.add(key)
         self._by_session.add(entry.claim.session_id, key)
         self.roster.changed_directories.add(entry.claim.directory)
 
     def _remove(self, key: str) -> ClaimEntry | None:
         entry = self.entries.pop(key, None)
-        self._to_review.discard(key)
+        self._to_examine.discard(key)
         if entry is None:
             return None
         if entry.leased:
             self.leases.remove(entry.claim.directory, key)
-            self._leased.discard(key)
+            self._slot_holders.discard(key)
             self._by_session.remove(entry.claim.session_id, key)
         else:
             self.waiters.remove(entry.claim.directory, key)

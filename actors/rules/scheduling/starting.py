@@ -26,12 +26,15 @@ TODOS_THAT_SHOW_A_HOLD = 50
 
 def next_todo(ledger: Ledger, key: str) -> Todo | None:
     """The first pending todo that is not parked, scheduled or waiting on `after`: those are passed over."""
-    ready, record = ledger.index(key).ready, ledger.board.provider
+    ready, provider = ledger.index(key).ready, ledger.board.provider
     if not ready:
         return None
-    if ready[0][1] == record.pass_over and len(ready) > 1:  # another todo probes, if possible one not yet refused
-        return ledger.todos[next((todo_id for _, todo_id in ready if todo_id not in record.refused), ready[1][1])]
-    return ledger.todos[ready[0][1]]
+    ids = (todo_id for _, todo_id in ready)
+    first = next(ids)
+    if first == provider.pass_over and len(ready) > 1:
+        # The provider has just refused the first todo. Try another, to learn whether it refuses them all.
+        return ledger.todos[next((todo_id for todo_id in ids if todo_id not in provider.refused), ready[1][1])]
+    return ledger.todos[first]
 
 
 def own_hold(todo: Todo, unmet: tuple[str, ...]) -> Hold | None:
@@ -144,7 +147,7 @@ def with_check(round_: Round, todo: Todo, queue: QueueState) -> Round:
 
 
 def caller_env_for_check(todo: Todo, queue: QueueState) -> CallerEnv | None:
-    """That of whoever set the check that will run. If they gave none, as the board never does, then the other's."""
+    """The PATH that came with the todo if it has its own check, or else the queue's. Each falls back to the other."""
     return (todo.caller_env or queue.caller_env) if todo.check else (queue.caller_env or todo.caller_env)
 
 

@@ -4,7 +4,6 @@ import random
 import time
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass, field
-from os.path import realpath
 
 import pytest
 import trio
@@ -13,6 +12,7 @@ from dsh_queue.actors.dsh.client import Dsh
 from dsh_queue.actors.dsh.history import History
 from dsh_queue.actors.dsh.http_transport import HttpTransport
 from dsh_queue.actors.dsh.transport import Refused
+from dsh_queue.actors.host.machine import LocalMachine
 from dsh_queue.actors.rules.commands import Answer
 from dsh_queue.actors.rules.rounds import Prompt, Tokens
 from dsh_queue.actors.rules.run.transcript import Transcript, TurnEnd
@@ -86,12 +86,16 @@ async def it(request, mortal_dsh, tmp_path, nursery):
     if request.param == "simulated":
         simulated = SimulatedDsh(nursery, lambda: int(time.time() * 1000))
         yield Subject(
-            Dsh(Network(simulated, random.Random(0)), realpath), str(tmp_path), [simulated.kill, simulated.start]
+            Dsh(Network(simulated, random.Random(0)), LocalMachine("/").find_directory),
+            str(tmp_path),
+            [simulated.kill, simulated.start],
         )
         return
     async with aclosing(HttpTransport(tmp_path / "link.json")) as transport:
         transport.point_at(mortal_dsh.launch_url)
-        yield Subject(Dsh(transport, realpath), str(tmp_path), [mortal_dsh.kill, mortal_dsh.start])
+        yield Subject(
+            Dsh(transport, LocalMachine("/").find_directory), str(tmp_path), [mortal_dsh.kill, mortal_dsh.start]
+        )
 
 
 async def test_a_completed_turn(it):
@@ -124,6 +128,18 @@ async def test_a_failed_turn_idles_like_any_other(it, text, kind, code):
         await it.idles()
     assert (transcript.end.kind, transcript.end.code) == (kind, code)
     assert not (code and transcript.answered)
+
+
+async def test_a_session_can_be_prepared_twice_and_is_not_at_work_meanwhile(it):
+    """A run prepares again if any session has worked in its directory since it began to."""
+    async with it.listening():
+        for _ in range(2):
+            await it.open()
+            await it.dsh.name_session(it.session_id, "A title")
+            await it.dsh.set_permission(it.session_id, "read-only")
+        assert (await it.until(await it.say("Hello"))).end == TurnEnd("completed")
+        await it.idles()
+    assert it.heard.count(roster.Running(it.session_id, True)) == 1
 
 
 async def test_what_is_not_there(it):

@@ -44,7 +44,7 @@ class Subscriber:
 
 def some_live(desk, key, random):
     if run := desk.ledger.runs.get(key):
-        return Live(run_id=run.todo_id, activity=Activity(kind=random.choice(("thinking", "tool"))))
+        return Live(todo_id=run.todo_id, activity=Activity(kind=random.choice(("thinking", "tool"))))
     hold = Hold(reason=random.choice(("slots", "offline")))
     return Live(hold=hold, held=starting.held_by(desk.ledger, key, hold)) if desk.next_id(key) else Live()
 

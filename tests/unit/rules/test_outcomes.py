@@ -103,13 +103,17 @@ def test_time_not_worked_is_time_waited(desk):
 @pytest.mark.parametrize(
     ("transcript", "at_first", "once_stalled"),
     [
-        (Transcript(), Next.DELIVER, Next.DELIVER),
-        (Transcript("queued", end=TurnEnd("completed")), Next.WAIT, Next.RESUME),
-        (Transcript("read"), Next.WAIT, Next.RESUME),
-        (Transcript("read", end=TurnEnd("completed"), more_to_come=True), Next.WAIT, Next.RESUME),
-        (Transcript("read", end=TurnEnd("interrupted")), Next.RESUME, Next.RESUME),
-        (Transcript("read", end=TurnEnd("completed")), Next.CONCLUDE, Next.CONCLUDE),
-        (Transcript("taken", end=TurnEnd("error"), more_to_come=True), Next.CONCLUDE, Next.CONCLUDE),
+        (Transcript(), Next.SEND_PROMPT, Next.SEND_PROMPT),
+        (Transcript("queued", end=TurnEnd("completed")), Next.WAIT, Next.PROMPT_AFTER_INTERRUPTION),
+        (Transcript("read"), Next.WAIT, Next.PROMPT_AFTER_INTERRUPTION),
+        (Transcript("read", end=TurnEnd("completed"), more_to_come=True), Next.WAIT, Next.PROMPT_AFTER_INTERRUPTION),
+        (
+            Transcript("read", end=TurnEnd("interrupted")),
+            Next.PROMPT_AFTER_INTERRUPTION,
+            Next.PROMPT_AFTER_INTERRUPTION,
+        ),
+        (Transcript("read", end=TurnEnd("completed")), Next.COLLECT, Next.COLLECT),
+        (Transcript("taken", end=TurnEnd("error"), more_to_come=True), Next.COLLECT, Next.COLLECT),
     ],
 )
 def test_what_a_quiet_sessions_log_calls_for(transcript, at_first, once_stalled):

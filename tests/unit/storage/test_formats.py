@@ -1,4 +1,4 @@
-"""Every released format must open for ever. A fixture is written once, at its release, and never edited."""
+"""Every released format must open for ever. The fixture of a released format is never edited."""
 
 import json
 import sqlite3
