@@ -65,7 +65,7 @@ def test_a_bad_query_is_refused(board, path, status, code):
     assert (reply.status_code, reply.json()["code"]) == (status, code)
 
 
-def _needs_only_a_todo(route):
+def _needs_only_an_id(route):
     has_required_query = route.query and any(field.is_required() for field in route.query.model_fields.values())
     return route.media_type == "application/json" and not has_required_query
 
@@ -75,10 +75,13 @@ def test_a_finished_todo_reads_as_the_document_says(service, tmp_path):
     note = '@tool write {"file_path": "a.txt", "content": "hello\\n"} @say "Wrote **it** <b>now</b>"'
     todo_id = service.create("write a file", work, note=note)
     session_id = service.wait_for(todo_id, "review")["sessionId"]
+    attachment = service.http.post("v1/attachments", params={"name": "notes.txt"}, content=b"notes").json()
+    other_ids = {"getSession": session_id, "getAttachmentDetails": attachment["attachment"]["id"]}
 
     answers = {}
-    for operation in (each for each in all_routes() if each.method == "GET" and _needs_only_a_todo(each)):
-        reply = service.http.get(operation.path[1:].format(id=todo_id, number=1)).raise_for_status()
+    for operation in (each for each in all_routes() if each.method == "GET" and _needs_only_an_id(each)):
+        path = operation.path[1:].format(id=other_ids.get(operation.name, todo_id), number=1)
+        reply = service.http.get(path).raise_for_status()
         kind = adapter(operation.reply)
         answers[operation.name] = reply.json()
         assert json.loads(kind.dump_json(kind.validate_json(reply.content))) == reply.json(), operation.path
