@@ -61,7 +61,8 @@ def _reason(todo: TodoView, now: Millis) -> Text:
     if todo.hold and todo.hold.reason == "parked":  # the state says it
         return Text()
     elapsed = wording.duration(now - todo.started_at) if todo.status == "running" else ""
-    return line("  ".join(filter(None, [elapsed, wording.why(todo)])), "" if todo.needs else "dim")
+    outcome = wording.outcome(todo.result) if todo.status == "review" and todo.result else ""
+    return line("  ".join(filter(None, [elapsed, wording.why(todo) or outcome])), "" if todo.needs else "dim")
 
 
 def _widest(texts: Iterable[str]) -> int:

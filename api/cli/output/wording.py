@@ -127,8 +127,6 @@ def why(todo: TodoView, queue: QueueView | None = None) -> str:
         return f"waiting its turn while {short_id(queue.running_id)} runs"
     if todo.status == "pending" and queue and queue.hold:
         return held(queue.hold)
-    if todo.status == "review" and todo.result:
-        return outcome(todo.result)
     return headline(todo.error)
 
 
