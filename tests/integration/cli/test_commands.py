@@ -19,7 +19,8 @@ def raw_controls(text):
 def test_add_queues_for_the_current_directory_with_every_option(cli, tmp_path):
     first = cli.add("First", "--parked")
     flags = ["--check", "true", "--after", short_id(first), "--not-before", "2035-01-01T00:00Z", "--parked"]
-    result = cli("add", "fix", "it", "-n", "-", *flags, "--permission", "read-only", "--preset", "p", stdin="细节\n")
+    flags += ["--permission", "read-only", "--preset", "minimal"]
+    result = cli("add", "fix", "it", "-n", "-", *flags, stdin="细节\n")
     todo = cli.todos()[1]
     assert result.stdout == f"Added {short_id(todo['id'])} to {tmp_path}, parked\n"
     expected = {
@@ -30,7 +31,7 @@ def test_add_queues_for_the_current_directory_with_every_option(cli, tmp_path):
         "after": [first],
         "notBefore": 2_051_222_400_000,
         "permission": "read-only",
-        "agentPreset": "p",
+        "agentPreset": "minimal",
     }
     assert {name: todo[name] for name in expected} == expected
 

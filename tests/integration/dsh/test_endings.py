@@ -169,7 +169,7 @@ def test_a_cancel_inside_dsh_stands_when_a_subagent_wakes_the_session_later(serv
 
 
 @pytest.mark.parametrize(
-    ("ours", "theirs", "status"), [("@truncate", '@say "Chat"', "failed"), ('@say "Work"', "@fail 400", "review")]
+    ("ours", "theirs", "status"), [("@fail 400", '@say "Chat"', "failed"), ('@say "Work"', "@fail 400", "review")]
 )
 def test_a_message_queued_mid_run_does_not_decide_the_outcome(service, model, dsh, project, ours, theirs, status):
     gate = unique("gate")
