@@ -1,6 +1,11 @@
 """DeepSeek's own DSH on loopback, talking to the scripted model, with a client that acts as its user."""
 
+import atexit
+import shutil
+import tempfile
 import uuid
+from functools import cache
+from pathlib import Path
 
 import httpx
 
@@ -11,6 +16,18 @@ from tests.support.waiting import DEADLINE
 
 class DshError(Exception):
     pass
+
+
+@cache
+def executable_for_sandbox():
+    """DSH runs a workflow by starting itself inside bubblewrap, which hides /tmp and any checkout that is there."""
+    executable = launch.executable().resolve()
+    if not executable.is_relative_to("/tmp"):
+        return executable
+    folder = tempfile.mkdtemp(prefix="dsh-queue-tests-", dir="/var/tmp")
+    atexit.register(shutil.rmtree, folder)
+    shutil.copytree(executable.parent, folder, dirs_exist_ok=True)
+    return Path(folder, executable.name)
 
 
 class RealDsh(Process):
@@ -25,7 +42,7 @@ class RealDsh(Process):
         self.port = 0
 
     def start(self):
-        command = [*launch.command(self.port, self.patches), *self.flags]
+        command = [str(executable_for_sandbox()), *launch.command(self.port, self.patches)[1:], *self.flags]
         env = clean_environment(**self.env)
         self.launch_url = self._spawn(command, env=env, cwd=self.home, ready=launch.launch_url_in)
         self.url, self.token = self.launch_url.split("/?token=")
