@@ -26,6 +26,7 @@ class SimulatedMachine:
         self.notifications = []
         self.dead_addresses = set()
         self.checking = []
+        self.fixed_by_hand = set()
         self.check_began = lambda directory: None
         connection = sqlite3.connect(":memory:")
         schema.migrate(connection)
@@ -63,7 +64,8 @@ class SimulatedMachine:
             await trio.sleep(3)
         finally:
             self.checking.remove(directory)
-        passed = command == "true" or (command == "flaky" and self._random.random() < 0.5)
+        is_right = command == "true" or round_.todo_id in self.fixed_by_hand
+        passed = is_right or (command == "flaky" and self._random.random() < 0.5)
         return CheckResult(command=command, exit_code=0 if passed else 1, output="some output")
 
     async def post(self, url, body):

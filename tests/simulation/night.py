@@ -180,7 +180,10 @@ class Night:
     async def recheck(self):
         todos = self.stage.ledger.todos.values() if self.stage.system else ()
         if failed := [todo.id for todo in todos if todo.error_code == "check-failed"]:
-            await self.insist("recheck", id=self.random.choice(failed))
+            todo_id = self.random.choice(failed)
+            if self.random.random() < 0.5:
+                self.machine.fixed_by_hand.add(todo_id)
+            await self.insist("recheck", id=todo_id)
 
     async def steer(self):
         if self.stage.system and (runs := list(self.stage.ledger.runs.values())):

@@ -53,20 +53,24 @@ def test_a_seed_replays_the_same_night_in_any_process():
 
 
 def remove_the_lease(monkeypatch):
-    monkeypatch.setattr(
-        LeaseTable, "_occupants", lambda lease_table, path, nested: lease_table.roster.roots_near(path, nested=nested)
-    )
+    """Of runs only. A queue that is given a directory with an operation still to do asks for it again at once."""
+
+    def occupants(table, path, nested):
+        claims = (table.entries[key].claim for key in table.leases.near(path, nested=nested))
+        return {claim.session_id for claim in claims if claim.is_operation} | table.roster.roots_near(
+            path, nested=nested
+        )
+
+    monkeypatch.setattr(LeaseTable, "_occupants", occupants)
 
 
 def remove_the_save_before_the_prompt(monkeypatch):
     write = Database._write
-    monkeypatch.setattr(
-        Database, "_write", lambda self, change: write(self, replace(change, runs={}) if _begins(change) else change)
-    )
 
+    def write_only_what_was_sent(database, change):
+        write(database, replace(change, runs={key: run for key, run in change.runs.items() if not run or run.sent_at}))
 
-def _begins(change):
-    return any(todo.status == "running" for todo in change.todos)
+    monkeypatch.setattr(Database, "_write", write_only_what_was_sent)
 
 
 def remove_the_wait_for_subagents(monkeypatch):
