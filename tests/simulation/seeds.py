@@ -1,5 +1,6 @@
 """Playing many seeded nights, on every core."""
 
+import gc
 import multiprocessing
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
@@ -17,10 +18,17 @@ def report(seed):
     return violations and f"{violations[0]}\n  replay: python -m tests.simulation --replay {seed}", seen
 
 
+def _collect_garbage_less_often():
+    """A night makes many short-lived objects, and collecting them takes a fifth of its time."""
+    gc.freeze()
+    gc.set_threshold(50_000)
+
+
 def play_many(seeds):
     failures, seen = [], Counter()
     # Not forked: a pytest worker has threads, and a forked child would inherit the locks that they hold.
-    with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
+    spawn = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(mp_context=spawn, initializer=_collect_garbage_less_often) as pool:
         for failure, contents in pool.map(report, seeds, chunksize=10):
             failures += [failure] if failure else []
             seen += contents
