@@ -1,5 +1,5 @@
 // The user's decisions on a todo's work. Each names the round that was on show, and then leads to the next review.
-import { signal } from "@preact/signals";
+import { effect, signal } from "@preact/signals";
 import { send } from "../state/commands";
 import { canSendBack, feedbackDraft, hasFeedback, sendFeedback } from "../state/feedback";
 import { findTodo, live, needsYou } from "../state/live";
@@ -65,6 +65,16 @@ interface Acceptance {
   moveCursor?: boolean;
 }
 
+/** The board's update usually comes before the reply. Waiting for both would first draw a panel that is about to go. */
+function answeredOrAccepted(reply: Promise<unknown>, id: string): Promise<unknown> {
+  return new Promise((resolve, reject) => {
+    const stopWatching = effect(() => {
+      if (findTodo(id)?.status === "accepted") resolve(undefined);
+    });
+    reply.then(resolve, reject).finally(stopWatching);
+  });
+}
+
 /** Accepts a todo, or commits one that is accepted. Throws if refused. */
 export async function acceptOrCommit(todo: Todo, { commit, message, moveCursor }: Acceptance) {
   const { id, title, attempts: round } = todo;
@@ -72,13 +82,15 @@ export async function acceptOrCommit(todo: Todo, { commit, message, moveCursor }
   const anyway = todo.status === "failed";
   if (accepting && hasFeedback(feedbackDraft(id).value) && !(await confirm(t().confirmDiscard, t().accept))) return;
   const moveOn = planNextReview(todo, moveCursor);
-  const reply = await (accepting
-    ? send("accept", { id, round, commit, message, anyway })
-    : send("commit", { id, message }));
+  const sending = accepting ? send("accept", { id, round, commit, message, anyway }) : send("commit", { id, message });
+  if (accepting) {
+    await answeredOrAccepted(sending, id);
+    moveOn();
+  }
+  const reply = await sending;
   if (reply.deferred) toast(t().deferred.commit(title));
   else toast(reply.todo.commit ? t().committedTitle(title, reply.todo.commit.slice(0, 7)) : t().acceptedTitle(title));
   forgetReview(id);
-  if (accepting) moveOn();
 }
 
 export async function accept(todo: Todo, how: Acceptance = {}) {
