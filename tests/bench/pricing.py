@@ -18,10 +18,13 @@ from tests.bench.real_dsh import CONCURRENCY, Contest, prompt_for
 from tests.simulation.crowd import make_directories
 from tests.support import RealDsh
 
-EXTRAS = ("nothing", "choosing the session's id", "control stream", "workspace stream", "following each session")
+OWN_ID, FOLLOWING = "choosing the session's id", "following each session"
+STREAMS = {"control stream": "session/control", "workspace stream": "workspace/follow"}
+EXTRAS = (OWN_ID, *STREAMS, FOLLOWING)
+CLIENTS = {"bare": (), **{extra: (extra,) for extra in EXTRAS}, "all four": EXTRAS}
 
 
-async def play(dsh, link_file, queues, extra):
+async def play(dsh, link_file, queues, extras):
     running, idle, slots = defaultdict(trio.Event), defaultdict(trio.Event), trio.Semaphore(CONCURRENCY)
 
     async def open_stream(stream_id, endpoint, **args):
@@ -41,17 +44,17 @@ async def play(dsh, link_file, queues, extra):
         for title in titles:
             async with slots:
                 workspace = workspace or (await call("workspace/create", path=directory))["workspace"]
-                own_id = {"sessionId": f"session-{uuid.uuid4()}"} if extra == "choosing the session's id" else {}
+                own_id = {"sessionId": f"session-{uuid.uuid4()}"} if OWN_ID in extras else {}
                 session_id = (await call("session/create", workspaceId=workspace["workspaceId"], **own_id))["sessionId"]
                 await call("session/rename", sessionId=session_id, title=title)
                 content = [{"type": "text", "text": prompt_for(title, directory)}]
                 await call("session/prompt", sessionId=session_id, requestId=title, mode="queue", content=content)
-                if extra == "following each session":
+                if FOLLOWING in extras:
                     await running[session_id].wait()
                     request = {"address": {"kind": "session", "sessionId": session_id}, "maxMessages": 10}
                     await open_stream(stream_id := uuid.uuid4().hex, "session/follow", request=request)
                 await idle[session_id].wait()
-                if extra == "following each session":
+                if FOLLOWING in extras:
                     await socket.send({"type": "cancel", "streamId": stream_id})
 
     async with aclosing(HttpTransport(link_file)) as transport:
@@ -59,8 +62,8 @@ async def play(dsh, link_file, queues, extra):
         async with transport.connect() as socket, trio.open_nursery() as listening:
             await open_stream("events", "$events")
             await socket.receive()
-            if endpoint := {"control stream": "session/control", "workspace stream": "workspace/follow"}.get(extra):
-                await open_stream("extra", endpoint)
+            for name in STREAMS.keys() & extras:
+                await open_stream(name, STREAMS[name])
             listening.start_soon(listen)
             async with trio.open_nursery() as workers:
                 for directory, titles in queues.items():
@@ -69,15 +72,17 @@ async def play(dsh, link_file, queues, extra):
 
 
 def prices(folder, quick):
-    directories, figures = make_directories(folder, 16 if quick else 50), {}
-    for extra in (*EXTRAS, "the whole service"):
-        with ScriptedModel() as model, RealDsh(folder / f"dsh-{len(figures)}", model) as dsh:
+    """Each turn gets a fresh DSH. The second half goes in reverse, so that a drift of the machine falls on all alike."""
+    directories, names = make_directories(folder, 16 if quick else 50), (*CLIENTS, "the service")
+    seconds, cpu_ms = defaultdict(list), defaultdict(list)
+    for turn, name in enumerate(names if quick else (*names, *reversed(names))):
+        with ScriptedModel() as model, RealDsh(folder / f"dsh-{turn}", model) as dsh:
             contest, process = Contest(folder, model, dsh), psutil.Process(dsh.process.pid)
             contest.bare(contest.queues([str(folder)], 3))
             queues, cpu_before, began = contest.queues(directories, 4), sum(process.cpu_times()[:2]), time.time()
-            if extra in EXTRAS:
-                trio.run(play, dsh, folder / "link.json", queues, extra)
-            seconds = time.time() - began if extra in EXTRAS else contest.ours(queues)
-            cpu_ms = (sum(process.cpu_times()[:2]) - cpu_before) * 1000
-            figures[extra] = {"s": round(seconds, 1), "DSH CPU ms a todo": round(cpu_ms / len(directories) / 4, 1)}
-    return figures
+            if name in CLIENTS:
+                trio.run(play, dsh, folder / "link.json", queues, CLIENTS[name])
+            took = time.time() - began if name in CLIENTS else contest.ours(queues, checkpoints=False)
+            seconds[name].append(round(took, 1))
+            cpu_ms[name].append(round((sum(process.cpu_times()[:2]) - cpu_before) * 1000 / len(directories) / 4, 1))
+    return {name: {"s": seconds[name], "DSH's CPU, ms a todo": cpu_ms[name]} for name in names}

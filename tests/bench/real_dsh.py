@@ -109,8 +109,9 @@ def hand_off(folder, quick):
         dsh.chat(busy, "@hold for-ever")
         players = {"bare": contest.bare, "ours": contest.ours, "waiting": lambda queues: contest.ours(queues, busy)}
         gaps = defaultdict(list)
-        for _ in range(2 if quick else 5):
-            for name, play in players.items():
+        for turn in range(2 if quick else 6):
+            # DSH slows as it gathers sessions, so whoever always went first would look faster.
+            for name, play in reversed(players.items()) if turn % 2 else players.items():
                 for reply, note in (("instant", ""), ("slow", "@sleep 1")):
                     queues = contest.queues([directory], 7 if note else 13, note)
                     play(queues)
