@@ -1,7 +1,7 @@
 """The main review path in Firefox and WebKit: `python -m tests.other_browsers [firefox] [webkit]`.
 
 Playwright drives only its own builds of those two, so this speaks WebDriver to the ones that the system installs.
-docs/board.md says what it needs. A screenshot of each step is left in screenshots/.
+docs/testing.md says what it needs. A screenshot of each step is left in screenshots/.
 """
 
 import argparse
