@@ -12,6 +12,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from mcp import Client, StdioServerParameters
 
 from dsh_queue.actors.dsh import launch
 from dsh_queue.api.cli import trial
@@ -19,6 +20,7 @@ from dsh_queue.api.demo.scripted_model import Say, ScriptedModel, UseTool
 from tests.support import Service, eventually
 from tests.support.process import clean_environment
 from tests.support.project import Project
+from tests.support.waiting import DEADLINE
 
 CHECKOUT = Path(__file__).parents[3]
 
@@ -88,6 +90,14 @@ def test_an_installed_copy_runs_a_todo_to_review_on_its_embedded_dsh(source, req
         eventually(lambda: service.get(f"http://127.0.0.1:{service.port}/bridge/status")["connected"])
         files = re.findall(r'"(static/[^"]+)"', service.http.get("").text)
         assert files and {service.http.get(name).status_code for name in files} == {200}
+
+
+async def test_an_installed_copy_serves_mcp(from_wheel, tmp_path):
+    with Service(tmp_path / "home", program=from_wheel, env={"PYTHONPATH": ""}) as service:
+        server = StdioServerParameters(command=str(from_wheel), args=["mcp", "--home", str(service.home)], cwd=tmp_path)
+        async with Client(server, read_timeout_seconds=DEADLINE) as client:
+            await client.call_tool("add_todo", {"title": "From another agent"})
+        assert [todo["title"] for todo in service.snapshot()["todos"]] == ["From another agent"]
 
 
 def write_a_file_named_after_the_todo(call):
