@@ -1,6 +1,7 @@
 """The narrow protocol between the scheduler and one DSH host. The simulation stands in at this line."""
 
-from contextlib import AbstractAsyncContextManager
+from collections.abc import Iterator
+from contextlib import AbstractAsyncContextManager, contextmanager
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -22,6 +23,16 @@ class Refused(Exception):
     def is_unclear(self) -> bool:
         """An HTTP 500, an internal error or a reply that cannot be read. The request may have been carried out."""
         return self.code == "unreadable" or self.code.endswith("internal")
+
+
+@contextmanager
+def ignoring_clear_refusal() -> Iterator[None]:
+    """For a request where "no" means that nothing is left to do. An unclear answer does not mean that, so it raises."""
+    try:
+        yield
+    except Refused as refusal:
+        if refusal.is_unclear:
+            raise
 
 
 class Socket(Protocol):

@@ -11,7 +11,7 @@ from dsh_queue.actors.attachments import Attachments
 from dsh_queue.actors.checkpoints.recorder import Recorder
 from dsh_queue.actors.dsh.client import Dsh
 from dsh_queue.actors.dsh.tally import Tally
-from dsh_queue.actors.dsh.transport import Refused, Unreachable
+from dsh_queue.actors.dsh.transport import Refused, Unreachable, ignoring_clear_refusal
 from dsh_queue.actors.host.machine import Machine
 from dsh_queue.actors.rules import commands as c
 from dsh_queue.actors.rules.live import Need
@@ -217,7 +217,7 @@ class Actions:
     async def _clean_up(self, round_: Round) -> e.Event:
         dsh, session_id = self._dsh, round_.session_id
         schedules: tuple[str, ...] = ()
-        with suppress(Refused):  # a DSH without schedules
+        with ignoring_clear_refusal():  # a DSH without schedules
             schedules = await dsh.delete_schedules(session_id)
         if round_.is_cleaning_up:
             await dsh.archive(session_id, stop_activity=True)
@@ -235,7 +235,7 @@ class Actions:
 
     async def _answer_for_the_user(self, need: Need) -> e.Event:
         answers = tuple(c.QuestionAnswer.model_construct(id=each.id, custom=NOBODY_IS_HERE) for each in need.questions)
-        with suppress(Refused):  # the user has just answered it after all
+        with ignoring_clear_refusal():  # the user has just answered it after all
             await self._dsh.answer(need, c.Answer.model_construct(decision="reject", answers=answers))
         await self._occupancy.send(roster.Answered(need.need_id))  # DSH tells every client but the one that answered
         with trio.move_on_after(1):

@@ -6,7 +6,7 @@ import trio
 from dsh_queue.actors.dsh.transport import Refused
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.run import outcomes
-from tests.integration.dsh.directives import shell
+from tests.integration.dsh.directives import shell, tool
 
 HTTP_500 = Refused("unreadable", "DSH's answer is not JSON (HTTP 500)")
 
@@ -32,6 +32,17 @@ async def test_after_an_http_500_the_log_says_whether_the_prompt_was_taken(desk,
     sent = fail_calls(desk, "session/prompt", 1, after_serving=was_taken)
     assert await desk.state(await desk.add("Only once", note="@sleep 20"), after=40) == ["review"]
     assert (len(sent), desk.times_read("Only once")) == (sends, 1)
+
+
+@pytest.mark.parametrize("after_serving", [False, True])
+@pytest.mark.parametrize("endpoint", ["schedule/list", "schedule/delete", "$events/result"])
+async def test_an_http_500_is_not_taken_for_nothing_left_to_do(desk, autojump_clock, endpoint, after_serving):
+    made = fail_calls(desk, endpoint, 1, after_serving=after_serving)
+    await desk.do("configure", queueKey="workspace:/a", unattendedMinutes=0.1)
+    schedule = tool("schedule_create", title="Later", prompt="@sleep 1", after_seconds=900)
+    question = tool("ask_user_question", questions=[{"id": "q", "question": "Which?"}])
+    assert await desk.state(await desk.add(note=f"{schedule} {question}"), after=60) == ["review"]
+    assert made and not any(agent.schedules for agent in desk.stage.dsh.agents.values())
 
 
 async def test_a_prompt_that_always_draws_an_http_500_fails_in_the_end(desk, autojump_clock):
