@@ -1,7 +1,8 @@
 """A bounded set of keep-alive HTTP connections.
 
-This is httpcore, the layer beneath httpx, with one connection to a pool. Profiles of a busy board showed httpx's cookie
-and URL handling costing a quarter of each todo, and a shared pool's scan of all its connections another seventh.
+This is httpcore, the layer beneath httpx, whose cookie and URL handling cost a quarter of each todo on a busy board.
+Each connection has a pool of its own. A shared pool scans all its connections for every request, which costs about a
+sixth more CPU for each todo in the `many` benchmark.
 """
 
 import httpcore
