@@ -90,7 +90,7 @@ class ProviderRecord:
     refused: tuple[str, ...] = ()
     """The todos that were refused during the latest hold and have done no work since, latest last."""
     pass_over: str = ""
-    """The todo whose probe has just been refused. Another todo makes the next probe."""
+    """The todo whose probe has just been refused. While it is set, a todo that is not in `refused` goes first."""
     failure: str = ""
     failed_alike: tuple[str, ...] = ()
     """The todos that have failed with `failure`, one after another and before doing any work."""

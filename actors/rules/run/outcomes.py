@@ -33,8 +33,8 @@ def save_round(ledger: Ledger, key: str, save: Save, now: Millis) -> Change:
     elif round_.outcome != "running":
         board, todo, round_ = provider.blame(board, todo, round_)
         if round_.outcome == "provider":
-            others_wait = any(index.ready for index in ledger.indexes.values())
-            board = provider.refused(board, round_, now, was_probe=before.probe, others_wait=others_wait)
+            ready = (todo_id for index in ledger.indexes.values() for _, todo_id in index.ready)
+            board = provider.refused(board, round_, now, was_probe=before.probe, ready=ready)
         todo = _conclude(todo, round_, now)
         change = replace(change, todos=(todo,), queues=_pause(ledger, key, round_))
     elif round_.session_id != todo.session_id:

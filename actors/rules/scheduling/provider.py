@@ -1,12 +1,13 @@
 """The provider hold. A provider that refuses one todo would refuse them all, so all wait while one at a time probes."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from dsh_queue.actors.rules.record import Millis
 from dsh_queue.actors.rules.rounds import Round
 from dsh_queue.actors.rules.run import errors
-from dsh_queue.actors.rules.settings import BoardState, ProviderHold
+from dsh_queue.actors.rules.settings import BoardState, ProviderHold, ProviderRecord
 from dsh_queue.actors.rules.todo import Todo
 
 FAULTS_BEFORE_FAILING = 5
@@ -55,16 +56,16 @@ def blame(board: BoardState, todo: Todo, round_: Round) -> tuple[BoardState, Tod
     )
 
 
-def refused(board: BoardState, round_: Round, now: Millis, *, was_probe: bool, others_wait: bool) -> BoardState:
-    """Begin a hold, or set the time of its next probe."""
+def refused(board: BoardState, round_: Round, now: Millis, *, was_probe: bool, ready: Iterator[str]) -> BoardState:
+    """Begin a hold, or set the time of its next probe. `ready` are the todos that are waiting to start."""
     hold, record, kind = board.hold, board.provider, _kind(round_)
     earlier = _without(record.refused, round_.todo_id) if hold else ()
     record = replace(record, refused=(*earlier, round_.todo_id)[-REFUSED_TODOS_REMEMBERED:])
     if hold and not was_probe:  # it was already running when the hold began, so it says nothing new
         return replace(board, provider=record)
     # The other todo probes at once, so that it almost never overtakes the first just because an outage has ended.
-    if hold and others_wait and kind.can_be_one_todo and not record.pass_over:
-        probes, retry_at, pass_over = hold.probes, now, round_.todo_id
+    if hold and kind.can_be_one_todo and _should_try_another(board.provider, round_.todo_id, ready):
+        probes, retry_at, pass_over = hold.probes, now, record.pass_over or round_.todo_id
     else:
         probes = hold.probes + 1 if hold else 0
         retry_at, pass_over = now + min(FIRST_RETRY_MS << min(probes, 10), LONGEST_RETRY_MS), ""
@@ -77,6 +78,14 @@ def refused(board: BoardState, round_: Round, now: Millis, *, was_probe: bool, o
         remedy=kind.remedy,
     )
     return replace(board, hold=hold, provider=replace(record, pass_over=pass_over))
+
+
+def _should_try_another(record: ProviderRecord, todo_id: str, ready: Iterator[str]) -> bool:
+    """A probe by a todo that was refused before proves nothing. So go on until a new one has probed, each todo once."""
+    if not record.pass_over:
+        return any(ready)
+    earlier = record.refused[: record.refused.index(record.pass_over)] if record.pass_over in record.refused else ()
+    return todo_id in earlier and any(each not in record.refused for each in ready)
 
 
 def retry_now(board: BoardState, now: Millis) -> BoardState:

@@ -31,8 +31,8 @@ def next_todo(ledger: Ledger, key: str) -> Todo | None:
         return None
     ids = (todo_id for _, todo_id in ready)
     first = next(ids)
-    if first == provider.pass_over and len(ready) > 1:
-        # The provider has just refused the first todo. Try another, to learn whether it refuses them all.
+    if provider.pass_over and first in provider.refused and len(ready) > 1:
+        # The provider has refused the first todo. Try another, to learn whether it refuses them all.
         return ledger.todos[next((todo_id for todo_id in ids if todo_id not in provider.refused), ready[1][1])]
     return ledger.todos[first]
 
