@@ -49,6 +49,7 @@ class Agent:
     """How the latest turn ended, among those in which the model ran."""
     at_work_since: float | None = None
     """The truth about the whole family, gaps included, which no event states. Kept on the session at the top."""
+    stopped_work_at: float = float("-inf")
     cut_short: bool = False
     jobs: dict = field(default_factory=dict)
     """For each running job, the event that kills it."""
@@ -132,7 +133,7 @@ class Agent:
         elif self.parent:
             await self._report()
         if not (self.running or self.armed or self.children):
-            self.at_work_since = None
+            self.at_work_since, self.stopped_work_at = None, trio.current_time()
 
     async def _take_turn(self):
         with trio.CancelScope() as self.turn:

@@ -1,5 +1,6 @@
 """What lies between the service and the simulated DSH: delay, lost requests and lost replies."""
 
+import math
 from contextlib import asynccontextmanager
 
 import trio
@@ -17,6 +18,7 @@ class Network:
         self._dsh, self._random = dsh, random
         self.loss = 0
         self.tamper = lambda endpoint: None
+        self.last_lost_at = -math.inf
 
     @asynccontextmanager
     async def connect(self):
@@ -58,6 +60,7 @@ class Network:
         while journey and not (is_lost or answer or journey.cancel_called):  # a real clock keeps no such order
             await trio.sleep(0.001)
         if is_lost or not answer or not self._dsh.is_up:
+            self.last_lost_at = trio.current_time()
             raise Unreachable("No answer came.")
         if isinstance(answer[0], Refused):
             raise answer[0]

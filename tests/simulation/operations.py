@@ -83,8 +83,7 @@ class Operations:
         saved = self._stage.machine.database.load().todos
         is_saved = any(todo.saved_operation and todo.workspace == directory for todo in saved)
         self._referee.require(is_saved, 7, f"{directory} was written with no operation on disk")
-        if not self._stage.network.loss:  # otherwise DSH may seem to be away, and then its sessions are not waited for
-            self._referee.require_free(directory, "an operation", own=set())
+        self._referee.require_free_for_operation(directory, "an operation")
         if self._kill_in is None:
             return
         self._kill_in -= 1

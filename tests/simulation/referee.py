@@ -36,9 +36,7 @@ class Referee:
 
         database.commit = checked_commit
         stage.dsh.prompted, stage.dsh.model_reads = self._prompted, self._model_reads
-        stage.machine.check_began = lambda directory: self.require_free(
-            directory, "a check", own=self._runs_in(directory)
-        )
+        stage.machine.check_began = self._check_began
 
     def require(self, holds, promise, story):
         if not holds:
@@ -147,8 +145,9 @@ class Referee:
             run, prompt = saved[0]
             kind = getattr(prompt, "kind", "steering")
             self.seen[f"prompt {kind}"] += 1
-            if kind == "steering" and agent.at_work_since is not None:
-                return  # it joins work that had the directory already
+            has_just_stopped = trio.current_time() - agent.stopped_work_at < NOTICE_SECONDS
+            if kind == "steering" and (agent.at_work_since is not None or has_just_stopped):
+                return  # it was sent to join work that had the directory already
             if kind in ("todo", "feedback"):
                 self._openings[request_id] = (run.todo_id, run.number, run.started_at)
         self.require_free(agent.cwd, agent.id, own={agent.id})
@@ -158,6 +157,17 @@ class Referee:
             what = self._openings.get(request_id, request_id)
             self.require(what not in self._read, 4, f"the model was given {what} twice")
             self._read.add(what)
+
+    def _check_began(self, directory):
+        if own := self._runs_in(directory):
+            self.require_free(directory, "a check", own)
+        else:
+            self.require_free_for_operation(directory, "a recheck")
+
+    def require_free_for_operation(self, directory, who):
+        """While requests are being lost DSH may seem to be away, and then its sessions are not waited for."""
+        if trio.current_time() - self._stage.network.last_lost_at > NOTICE_SECONDS:
+            self.require_free(directory, who, own=set())
 
     def require_free(self, directory, who, own):
         def is_near(other):

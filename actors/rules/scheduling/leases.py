@@ -15,6 +15,8 @@ from dsh_queue.actors.rules.scheduling.directories import DirectoryIndex, SetsBy
 from dsh_queue.actors.rules.scheduling.roster import Roster
 from dsh_queue.actors.rules.settings import BoardState
 
+ATTEMPTS_BEFORE_DSH_IS_AWAY = 3
+
 
 @dataclass(frozen=True, slots=True)
 class Claim:
@@ -105,20 +107,24 @@ class LeaseTable:
         self._arrivals = count()
         self._connections = count(1)
         self._connection = 0
-        self._is_about_to_connect = True
-        """Sessions may be at work unseen. Operations wait until DSH has answered, or has failed to."""
+        self._failed_attempts = 0
         self._conditions: object = None
         self._to_examine: set[str] = set()
         self.changed_roots: set[str] = set()
         """The sessions that the latest `settle` had news of."""
 
     def connect(self, roster: Roster) -> None:
-        self.roster, self._connection, self._is_about_to_connect = roster, next(self._connections), False
+        self.roster, self._connection = roster, next(self._connections)
 
     def disconnect(self, *, has_new_address: bool = False) -> None:
         """Called when the connection is lost, and again after each attempt that fails."""
-        self._is_about_to_connect = has_new_address or bool(self._connection)
+        self._failed_attempts = 0 if has_new_address or self._connection else self._failed_attempts + 1
         self.roster, self._connection = Roster(), 0
+
+    @property
+    def _is_about_to_connect(self) -> bool:
+        """Sessions may be at work unseen. Operations wait until DSH has answered, or has failed to several times."""
+        return not self._connection and self._failed_attempts < ATTEMPTS_BEFORE_DSH_IS_AWAY
 
     def claim(self, key: str, claim: Claim | None) -> None:
         old = self._remove(key)

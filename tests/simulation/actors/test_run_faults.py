@@ -6,7 +6,7 @@ import trio
 from dsh_queue.actors.dsh.transport import Refused
 from dsh_queue.actors.rules.refusal import Refusal
 from dsh_queue.actors.rules.run import outcomes
-from tests.integration.dsh.directives import shell, tool
+from tests.integration.dsh.directives import shell, tool, write
 
 HTTP_500 = Refused("unreadable", "DSH's answer is not JSON (HTTP 500)")
 
@@ -43,6 +43,33 @@ async def test_an_http_500_is_not_taken_for_nothing_left_to_do(desk, autojump_cl
     question = tool("ask_user_question", questions=[{"id": "q", "question": "Which?"}])
     assert await desk.state(await desk.add(note=f"{schedule} {question}"), after=60) == ["review"]
     assert made and not any(agent.schedules for agent in desk.stage.dsh.agents.values())
+
+
+@pytest.mark.parametrize("directories", [("/a", "/b"), ("/b", "/a"), ("/a", "/b", "/c"), ("/c", "/b", "/a")])
+async def test_todos_that_each_draw_a_403_do_not_keep_a_good_one_from_probing(desk, autojump_clock, directories):
+    await desk.do("pause")
+    refused = [await desk.add(workspace=directory, note="@fail 403") for directory in directories]
+    good = await desk.add()
+    await desk.do("resume")
+    assert await desk.state(good, *refused, after=60) == ["review", *["model-error"] * len(refused)]
+
+
+async def test_a_good_todo_that_cannot_start_does_not_make_the_others_probe_without_end(desk, autojump_clock):
+    await desk.do("pause", queueKey="workspace:/c")
+    await desk.add(workspace="/c")
+    for directory in ("/a", "/b"):
+        await desk.add("Refused", directory, note="@fail 403")
+    await trio.sleep(80)
+    assert desk.times_read("Refused") <= 5
+
+
+async def test_one_failed_attempt_to_connect_does_not_let_a_reject_write_beside_a_chat(desk, autojump_clock):
+    assert await desk.state(todo_id := await desk.add(note=write("a.txt", "a"))) == ["review"]
+    desk.dsh.chat("/a", "@sleep 60")
+    made = fail_calls(desk, "session/list", 1)
+    await desk.restart_service()
+    await trio.sleep(0.01)
+    assert (await desk.do("reject", id=todo_id))["deferred"] and len(made) == 2
 
 
 async def test_a_prompt_that_always_draws_an_http_500_fails_in_the_end(desk, autojump_clock):
