@@ -72,7 +72,7 @@ async def play(dsh, link_file, queues, extras):
 
 
 def prices(folder, quick):
-    """Each turn gets a fresh DSH. The second half goes in reverse, so that a drift of the machine falls on all alike."""
+    """Each turn gets a fresh DSH. The second half goes in reverse, so that any drift falls on all alike."""
     directories, names = make_directories(folder, 16 if quick else 50), (*CLIENTS, "the service")
     seconds, cpu_ms = defaultdict(list), defaultdict(list)
     for turn, name in enumerate(names if quick else (*names, *reversed(names))):

@@ -113,8 +113,8 @@ def _log_read(state: s.Working, event: e.LogRead, context: RunContext) -> Step:
     match judge(transcript, stalled=event.stalled):
         case Next.WAIT:
             return state, [e.ReadLog(round_, expects_change_from=event.stamp)]
-        case Next.SEND_PROMPT if state.in_doubt:
-            return replace(state, in_doubt=False), [e.ReadLog(round_, delay_seconds=_settle_seconds(round_))]
+        case Next.SEND_PROMPT if state.in_doubt and not state.is_second_reading:
+            return replace(state, is_second_reading=True), [e.ReadLog(round_, delay_seconds=_settle_seconds(round_))]
         case Next.SEND_PROMPT if state.send_error:
             round_ = replace(results.unsent(round_), unclear_sends=round_.unclear_sends + 1)
             if round_.unclear_sends >= UNCLEAR_SENDS_BEFORE_FAILING:

@@ -40,6 +40,8 @@ class Working(State):
     """DSH's answer was lost and the prompt may still arrive, so a log that lacks it proves nothing yet."""
     send_error: str = ""
     """The error with which DSH answered the prompt, although it may have taken it."""
+    is_second_reading: bool = False
+    """The log lacked a prompt that is in doubt, and is read again once the prompt has had time to arrive."""
 
 
 @dataclass(frozen=True)

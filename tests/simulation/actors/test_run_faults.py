@@ -72,6 +72,29 @@ async def test_one_failed_attempt_to_connect_does_not_let_a_reject_write_beside_
     assert (await desk.do("reject", id=todo_id))["deferred"] and len(made) == 2
 
 
+async def test_a_stop_waits_for_a_prompt_that_may_still_arrive(desk, autojump_clock):
+    call = desk.stage.network.call
+
+    async def arrive_late(args):
+        await trio.sleep(1.5)
+        desk.dsh.call("session/prompt", args)
+
+    async def lose_the_prompt(name, args):
+        if name != "session/prompt":
+            return await call(name, args)
+        desk.dsh.spawn(lambda: arrive_late(args))
+        raise HTTP_500
+
+    desk.stage.network.call = lose_the_prompt
+    todo_id = await desk.add(note="@sleep 60")
+    await trio.sleep(0.3)
+    await desk.restart_service(after=0.01)
+    await trio.sleep(0.5)
+    await desk.do("stop", id=todo_id)
+    assert await desk.state(todo_id, after=10) == ["stopped"]
+    assert not any(agent.running for agent in desk.dsh.agents.values())
+
+
 async def test_a_prompt_that_always_draws_an_http_500_fails_in_the_end(desk, autojump_clock):
     sent = fail_calls(desk, "session/prompt", 99)
     todo_id = await desk.add()
