@@ -83,10 +83,11 @@ async def lose_the_latest_commits(night):
     says_so = bool(contents.board and any(notice.kind == "rolled-back" for notice in contents.board.notices))
     referee.require(not (is_intact and says_so), 3, "a board that lost nothing says that it did")
     if has_lost_something:
-        referee.seen["rollback"] += 1
         unfinished = {todo.queue_key for todo in contents.todos if todo.status != "accepted"}
         is_paused = all(key in contents.queues and contents.queues[key].pause_reason for key in unfinished)
         referee.require(says_so and is_paused and not contents.runs, 3, "the board was rolled back in silence")
+    if says_so:  # the board cannot know whether the lost commits changed anything, and drops what was under way
+        referee.seen["rollback"] += 1
         night.deletions |= {todo.id for todo in acknowledged.todos} - {todo.id for todo in contents.todos}
         referee.allow_rounds_to_be_repeated()
     night.dsh.start()
