@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from dsh_queue import web
 from tests.e2e.browser.board import park, reviewed
+from tests.support import eventually
 
 OPTIONS = json.loads(Path(web.__file__).with_name("options.json").read_bytes())
 
@@ -53,7 +54,7 @@ def test_setting_failures_aside_is_offered_with_each_check_and_the_wait_for_answ
     board.sheet.get_by_label("Check command").fill("make test")
     set_aside.click()
     expect(set_aside).to_be_checked()
-    assert settings_of(idle)["setAsideFailed"]
+    eventually(lambda: settings_of(idle)["setAsideFailed"])
     board.press("Cancel")
 
     board.press("Queue settings", board.lane)
