@@ -72,10 +72,13 @@ class Subscription:
             await trio.lowlevel.checkpoint()
         return "".join(pieces)
 
-    async def next_frame_in_pieces(self) -> Iterator[str]:
-        """Each piece of a snapshot is written only when it is asked for, so a slow reader holds little memory."""
+    async def wait_for_news(self) -> None:
         while self.is_current and not self._backlog:
             await self._news.park()
+
+    async def next_frame_in_pieces(self) -> Iterator[str]:
+        """Each piece of a snapshot is written only when it is asked for, so a slow reader holds little memory."""
+        await self.wait_for_news()
         if not self.is_current:
             return (await ask(self._feed, TakeSnapshot(self))).snapshot_json()
         update = self._backlog.popleft()

@@ -8,6 +8,7 @@ import trio
 from quart import current_app
 
 from dsh_queue.actors.system import System
+from dsh_queue.api.http.slow_peers import SlowPeers
 
 AwakeState = Literal["off", "idle", "awake", "impossible"]
 
@@ -20,6 +21,7 @@ class Context:
     awake: Callable[[], Awaitable[AwakeState]] | None = None
     """None where nothing is there to keep the computer awake."""
     closing: trio.Event = field(default_factory=trio.Event)
+    slow_peers: SlowPeers = field(default_factory=SlowPeers)
 
 
 def context() -> Context:

@@ -21,12 +21,10 @@ from hypercorn.typing import ASGIFramework, ConnectionState
 from quart import Quart
 
 from dsh_queue.api.http.fragments import with_fragments
+from dsh_queue.api.http.slow_peers import BRIEF_WAIT_SECONDS, SlowPeers
 
 log = logging.getLogger(__name__)
 
-STALL_SECONDS = 60.0
-"""A peer that takes none of what is waiting for it for this long is dropped."""
-SLICE_BYTES = 64 * 1024
 LINGER_SECONDS = 5
 GRACE_SECONDS = 0.3
 
@@ -35,7 +33,7 @@ def listen(host: str, port: int) -> socket.socket:
     return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=1024)
 
 
-async def serve_http(app: Quart, listener: socket.socket, closing: trio.Event) -> None:
+async def serve_http(app: Quart, listener: socket.socket, closing: trio.Event, slow_peers: SlowPeers) -> None:
     """Serve until `closing` is set. Requests in progress then have a moment to finish."""
     config = Config()
     config.errorlog = logging.getLogger("hypercorn")
@@ -57,7 +55,7 @@ async def serve_http(app: Quart, listener: socket.socket, closing: trio.Event) -
     async def handle(stream: trio.SocketStream) -> None:
         # Hypercorn runs in a child, so that this task can be cancelled and close the socket under a shielded write.
         async with trio.open_nursery() as nursery, stream:
-            nursery.start_soon(speak_http, _Connection(stream), nursery.cancel_scope, name="http")
+            nursery.start_soon(speak_http, _Connection(stream, slow_peers), nursery.cancel_scope, name="http")
             await trio.sleep_forever()
 
     async def accept(connections: trio.Nursery) -> None:
@@ -94,10 +92,10 @@ def _finishing_its_replies(app: ASGIFramework) -> ASGIFramework:
 class _Connection:
     """The stream that hypercorn sees. Its writes have a deadline, and the socket itself is closed by `handle`."""
 
-    def __init__(self, stream: trio.SocketStream) -> None:
+    def __init__(self, stream: trio.SocketStream, slow_peers: SlowPeers) -> None:
         self.socket = stream.socket
         self.send_eof = stream.send_eof
-        self._stream = stream
+        self._stream, self._slow_peers = stream, slow_peers
         self._closed = False
 
     async def receive_some(self, max_bytes: int) -> bytes:
@@ -105,11 +103,15 @@ class _Connection:
         return await self._stream.receive_some(max_bytes)
 
     async def send_all(self, data: bytes) -> None:
-        for start in range(0, len(data), SLICE_BYTES):
+        rest = memoryview(data)
+        while rest:
             self._check_open()
-            with trio.move_on_after(STALL_SECONDS) as patience:
-                await self._stream.send_all(data[start : start + SLICE_BYTES])
-            if patience.cancelled_caught:
+            with trio.move_on_after(BRIEF_WAIT_SECONDS) as brief_wait:
+                try:
+                    rest = rest[await self.socket.send(rest) :]
+                except OSError as error:
+                    raise trio.BrokenResourceError from error
+            if brief_wait.cancelled_caught and not await self._slow_peers.reads_again(self._stream):
                 log.info("dropped a client that stopped reading")
                 await self._stream.aclose()
                 raise trio.BrokenResourceError

@@ -28,6 +28,7 @@ from dsh_queue.api.http.context import Context
 from dsh_queue.api.http.guard import Guard
 from dsh_queue.api.http.routes.transfer import move_in
 from dsh_queue.api.http.server import listen, serve_http
+from dsh_queue.api.http.slow_peers import SlowPeers
 from dsh_queue.api.server.awake import KeepAwake
 from dsh_queue.api.server.routes import service_routes
 from dsh_queue.api.server.which_dsh import EMBEDDED, DshProvider, Source, choose_dsh, link_file
@@ -60,6 +61,7 @@ class Service:
         self.options = options
         self.stop_requested = trio.Event()
         self.closing = trio.Event()
+        self.slow_peers = SlowPeers()
         self._home = home
         self._demo = demo
         self._source = choose_dsh(home, options.dsh, for_bridge=options.for_bridge)
@@ -104,7 +106,7 @@ class Service:
                 nursery.start_soon(dsh.run, _say, name="provide DSH")
                 nursery.start_soon(awake.run, name="keep awake")
                 self._announce(f"{url}?token={quote(token, safe='')}", nursery)
-                await serve_http(app, listener, self.closing)
+                await serve_http(app, listener, self.closing, self.slow_peers)
                 nursery.cancel_scope.cancel()
         finally:
             with suppress(OSError):
@@ -117,6 +119,7 @@ class Service:
                 embedded_login=lambda: self._embedded.launch_url,
                 awake=awake.refresh,
                 closing=self.closing,
+                slow_peers=self.slow_peers,
             ),
             guard=Guard(token, self.options.trusted_hosts, listening_as=self.options.host),
             handover=dsh.handover,

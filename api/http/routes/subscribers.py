@@ -1,6 +1,7 @@
-"""The websocket. Each subscriber has its own tasks, so one that is slow keeps only itself waiting."""
+"""The websocket. Each subscriber has its own tasks, so one that is slow does not keep the others waiting."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 
 import trio
 from quart import Blueprint, websocket
@@ -12,6 +13,7 @@ from dsh_queue.api.http.fragments import send_in_fragments
 from dsh_queue.api.http.replies import PongFrame
 
 GOING_AWAY = 1001
+TRY_AGAIN_LATER = 1013
 
 blueprint = Blueprint("subscribers", __name__)
 
@@ -22,6 +24,9 @@ async def subscribe() -> None:
     if mode not in ("update", "snapshot"):
         raise Refusal("invalid", "mode must be update or snapshot")
     await websocket.accept()
+    if context().slow_peers.are_too_many:
+        await websocket.close(TRY_AGAIN_LATER, "too many subscribers are not reading")
+        return
     sending = trio.Lock()  # one message must not begin between the fragments of another
     async with trio.open_nursery() as nursery:  # quart cancels this when the subscriber leaves
         nursery.start_soon(_send_frames, sending, mode == "snapshot", name="send frames")
@@ -34,7 +39,9 @@ async def subscribe() -> None:
 async def _send_frames(sending: trio.Lock, snapshots_only: bool) -> None:
     with system().subscribe(snapshots_only=snapshots_only) as subscription:
         while True:
-            await _send_frame(await subscription.next_frame_in_pieces(), sending)
+            await subscription.wait_for_news()
+            async with nullcontext() if subscription.is_current else context().slow_peers.snapshot_turns:
+                await _send_frame(await subscription.next_frame_in_pieces(), sending)
 
 
 async def _send_frame(pieces: Iterator[str], sending: trio.Lock) -> None:

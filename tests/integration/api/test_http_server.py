@@ -8,7 +8,7 @@ from quart import websocket
 from quart_trio import QuartTrio
 from wsproto import ConnectionType, WSConnection, events
 
-from dsh_queue.api.http import server
+from dsh_queue.api.http import server, slow_peers
 from tests.support.waiting import DEADLINE
 
 
@@ -29,7 +29,7 @@ async def flooding_a_peer_that_never_reads():
 
     listener = server.listen("127.0.0.1", 0)
     async with await trio.open_tcp_stream(*listener.getsockname()) as peer, trio.open_nursery() as nursery:
-        nursery.start_soon(server.serve_http, app, listener, closing)
+        nursery.start_soon(server.serve_http, app, listener, closing, slow_peers.SlowPeers())
         await peer.send_all(WSConnection(ConnectionType.CLIENT).send(events.Request("localhost", "/")))
         await sending.wait()
         await trio.testing.wait_all_tasks_blocked(0.05)
@@ -37,7 +37,7 @@ async def flooding_a_peer_that_never_reads():
 
 
 async def test_it_is_dropped_after_a_while(monkeypatch):
-    monkeypatch.setattr(server, "STALL_SECONDS", 0.5)
+    monkeypatch.setattr(slow_peers, "STALL_SECONDS", 0.5)
     async with flooding_a_peer_that_never_reads() as (closing, ended):
         with trio.fail_after(DEADLINE):
             await ended.wait()
@@ -45,7 +45,7 @@ async def test_it_is_dropped_after_a_while(monkeypatch):
 
 
 async def test_it_does_not_keep_the_server_from_closing(monkeypatch):
-    monkeypatch.setattr(server, "STALL_SECONDS", 2 * DEADLINE)
+    monkeypatch.setattr(slow_peers, "STALL_SECONDS", 2 * DEADLINE)
     with trio.fail_after(DEADLINE) as deadline:
         async with flooding_a_peer_that_never_reads() as (closing, ended):
             assert not ended.is_set()
@@ -56,7 +56,7 @@ async def test_it_does_not_keep_the_server_from_closing(monkeypatch):
 async def test_a_connection_is_closed_after_a_reply_that_did_not_wait_for_the_body(nursery):
     """Left open, it would take the client's next request and never answer it. That hung on the order of two tasks."""
     app, listener = QuartTrio(__name__), server.listen("127.0.0.1", 0)
-    nursery.start_soon(server.serve_http, app, listener, trio.Event())
+    nursery.start_soon(server.serve_http, app, listener, trio.Event(), slow_peers.SlowPeers())
     for _ in range(20):
         async with await trio.open_tcp_stream(*listener.getsockname()) as peer:
             await peer.send_all(b"POST /nowhere HTTP/1.1\r\nHost: localhost\r\nContent-Length: 2\r\n\r\n")

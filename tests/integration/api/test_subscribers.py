@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,9 @@ from wsproto.extensions import PerMessageDeflate
 
 from tests.integration.api.subscriber import Subscriber, fill_past_socket_buffers
 from tests.support import Service, eventually
+from tests.support.preload import program_that_first_runs
 from tests.support.process import clean_environment
+from tests.support.waiting import DEADLINE
 
 
 def mentions(todo_id):
@@ -82,6 +85,38 @@ def test_a_subscriber_that_never_reads_holds_up_nobody_and_catches_up(tmp_path):
                 latest = service.create(f"meanwhile {number}", tmp_path, parked=True)
                 lively.frame_where(mentions(latest))
             assert stuck.frame_where(mentions(latest))["stats"]["pending"] == 260
+
+
+def with_limits(folder, **limits):
+    source = f"from dsh_queue.api.http import slow_peers; vars(slow_peers).update({limits})"
+    return Service(folder / "home", program=program_that_first_runs(source, folder))
+
+
+def test_a_crowd_that_never_reads_is_thinned_and_a_reader_behind_it_gets_its_turn(tmp_path):
+    limits = {"MOST_STALLED": 2, "SNAPSHOTS_AT_ONCE": 3, "BRIEF_WAIT_SECONDS": 0.2, "STALL_SECONDS": 2 * DEADLINE}
+    with with_limits(tmp_path, **limits) as service, ExitStack() as crowd:
+        fill_past_socket_buffers(service, tmp_path)
+        for _ in range(8):
+            crowd.enter_context(Subscriber(service.port, service.headers))
+        eventually(lambda: senders(service) == 2)
+        with Subscriber(service.port, service.headers) as reader:
+            assert len(reader.frame()["todos"]) == 240
+
+
+def test_newcomers_are_turned_away_only_while_stalled_subscribers_keep_a_long_line_waiting(tmp_path):
+    limits = {"MOST_STALLED": 1, "SNAPSHOTS_AT_ONCE": 1, "LONG_LINE": 1, "STALL_SECONDS": 2 * DEADLINE}
+    with with_limits(tmp_path, **limits) as service:
+        fill_past_socket_buffers(service, tmp_path)
+
+        def is_turned_away():
+            with Subscriber(service.port, service.headers) as newcomer:
+                newcomer.send(events.TextMessage("ping"))
+                return getattr(newcomer.next_event(), "code", None) == 1013
+
+        with Subscriber(service.port, service.headers) as stalled, Subscriber(service.port, service.headers) as waiting:
+            eventually(is_turned_away)
+            assert len(stalled.frame()["todos"]) == len(waiting.frame()["todos"]) == 240
+            assert not is_turned_away()
 
 
 @pytest.mark.parametrize("compressed", [False, True])
