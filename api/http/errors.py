@@ -57,6 +57,10 @@ def answer_errors_in_json(app: Quart) -> None:
     async def too_large(_: RequestEntityTooLarge) -> Response:
         return refused(Refusal("too-large", f"the body is over the limit of {body_limit(request.path) // 2**20} MiB"))
 
+    @app.errorhandler(MemoryError)
+    async def out_of_memory(_: MemoryError) -> Response:
+        return refused(Refusal("too-large", "dsh-queue does not have enough memory for this request"))
+
     @app.errorhandler(HTTPException)
     async def bad_http(error: HTTPException) -> Response:
         response = refused(Refusal("not-found" if error.code == 404 else "invalid", error.name.lower()), error.code)

@@ -24,6 +24,7 @@ from tests.bench.meters import cpu_seconds, median_ms, memory_mib, ratio
 from tests.integration.api.subscriber import Subscriber
 from tests.support import Service
 from tests.support.preload import program_that_first_runs
+from tests.support.process import cap_memory
 
 NOTE = "A note of an ordinary length. " * 4
 
@@ -39,11 +40,11 @@ def _home_with(folder, count, **rest):
     return folder / "home"
 
 
-def _wait_until_idle(service):
+def _wait_until_idle(service, seconds=0.5):
     before = -1
     while (now := cpu_seconds(service)) - before > 0.05:
         before = now
-        time.sleep(0.5)
+        time.sleep(seconds)
 
 
 def _snapshot_mib(service):
@@ -52,19 +53,24 @@ def _snapshot_mib(service):
 
 def stalled_subscribers(folder, quick):
     """Each subscribes at a revision of its own, so that they can share nothing."""
-    figures, sockets = {}, []
+    figures = {}
     with Service(_home_with(folder, 5_000 if quick else 20_000)) as service, ExitStack() as stack:
         snapshot = _snapshot_mib(service)
         _wait_until_idle(service)
-        before = memory_mib(service)
-        for count in (8, 64):
-            while len(sockets) < count:
-                service.create("One more", folder)
-                sockets.append(stack.enter_context(deaf_subscriber(service)))
-            _wait_until_idle(service)
-            assert json.dumps(service.get("debug/actors")["tree"]).count('"send frames"') == count
-            grown = memory_mib(service) - before
-            figures[f"{count} subscribers"] = {"MiB": round(grown, 1), "snapshots": round(grown / snapshot, 2)}
+        before, peak, subscribed = memory_mib(service), 0, 0
+        for count in (8, 64) if quick else (8, 64, 256, 768):
+            with _peak_growth(service) as memory:
+                start = memory_mib(service)
+                for _ in range(count - subscribed):
+                    service.create("One more", folder)
+                    stack.enter_context(deaf_subscriber(service))
+                _wait_until_idle(service, seconds=2)
+            peak, subscribed = max(peak, start + memory["peak growth MiB"] - before), count
+            figures[f"{count} subscribers"] = {
+                "peak MiB": round(peak),
+                "snapshots": round(peak / snapshot, 2),
+                "still connected": json.dumps(service.get("debug/actors")["tree"]).count('"send frames"'),
+            }
     return {"snapshot MiB": round(snapshot, 1), **figures}
 
 
@@ -93,6 +99,7 @@ def stalls(folder, quick):
         "a wrong file: binary": (0, upload(lambda: bytes(range(256)) * (size // 256), "film.mp4")),
         "a wrong file: a log": (0, upload(lambda: b"GET /index.html\n" * (size // 16), "access.log")),
         "a wrong file: JSON": (0, upload(lambda: b'{"points":[' + b'{"x":1},' * (size // 8) + b"{}]}", "map.json")),
+        "a wrong file: like a board": (0, upload(lambda: b'{"todos":[' + b"{}," * (size // 3) + b"{}]}", "b.json")),
     }
     figures = {}
     for number, (name, (todos, act)) in enumerate(cases.items()):
@@ -101,6 +108,8 @@ def stalls(folder, quick):
         program = program_that_first_runs(f"from tests.bench.stall_meter import install; install({str(log)!r})", place)
         with Service(_home_with(place, todos), program=program) as service:
             _wait_until_idle(service)
+            if "wrong" in name:
+                cap_memory(service, spare_mib=200)
             began = time.monotonic()
             with _peak_growth(service) as memory:
                 outcome = act(service)

@@ -4,6 +4,8 @@ import os
 import signal
 import subprocess
 
+import psutil
+
 from tests.support.waiting import DEADLINE, eventually
 
 
@@ -68,3 +70,9 @@ class Process:
         except BaseException:
             self.stop()
             raise
+
+
+def cap_memory(process, *, spare_mib):
+    """As `ulimit -v` would, at that much above what it uses now. Linux only."""
+    running = psutil.Process(process.process.pid)
+    running.rlimit(psutil.RLIMIT_AS, (running.memory_info().vms + spare_mib * 2**20,) * 2)

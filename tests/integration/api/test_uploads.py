@@ -5,6 +5,8 @@ import json
 
 import pytest
 
+from tests.support import Service
+from tests.support.process import cap_memory
 from tests.support.waiting import DEADLINE
 
 
@@ -19,6 +21,17 @@ def test_a_huge_wrong_file_is_refused_before_the_rest_of_it_is_sent(board, start
     connection.request("POST", "/dsh-todo-queue/v1/import", start * (100_000 // len(start)), headers)
     assert json.load(connection.getresponse())["code"] == code
     connection.close()
+
+
+def test_a_file_that_does_not_fit_under_a_memory_cap_is_refused_and_the_service_goes_on(tmp_path):
+    with Service(tmp_path / "home") as service:
+        kept = service.create("Kept", tmp_path, parked=True)
+        cap_memory(service, spare_mib=200)
+        reply = service.http.post("v1/import", content=b'{"todos": [' + b"[]," * 10**7 + b"[]]}")
+        assert (reply.status_code, reply.json()["code"]) == (413, "too-large")
+        assert "memory" in reply.json()["error"]
+        added = service.create("Added", tmp_path, parked=True)
+        assert [todo["id"] for todo in service.snapshot()["todos"]] == [kept, added]
 
 
 def test_a_file_that_does_not_say_its_length_has_the_same_limit(board):
