@@ -1,19 +1,20 @@
 """What each of our requests costs DSH, and so the many-workspace benchmark.
 
-The bare client plays the same todos several times, each time adding one thing that the service does. DSH has one core
-and is the bottleneck, so the figure to add up is its CPU time for each todo.
+Several copies of the bare client play the same todos, each adding one thing that the service does. DSH has one core
+and is the bottleneck, so the figure to add up is its CPU time for each todo. Two add nothing, which shows the noise.
 """
 
-import time
 import uuid
 from collections import defaultdict
-from contextlib import aclosing
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, aclosing, contextmanager
+from functools import partial
 
-import psutil
 import trio
 
 from dsh_queue.actors.dsh.http_transport import HttpTransport
 from dsh_queue.api.demo.scripted_model import ScriptedModel
+from tests.bench.meters import cpu_seconds
 from tests.bench.real_dsh import CONCURRENCY, Contest, prompt_for
 from tests.simulation.crowd import make_directories
 from tests.support import RealDsh
@@ -21,7 +22,8 @@ from tests.support import RealDsh
 OWN_ID, FOLLOWING = "choosing the session's id", "following each session"
 STREAMS = {"control stream": "session/control", "workspace stream": "workspace/follow"}
 EXTRAS = (OWN_ID, *STREAMS, FOLLOWING)
-CLIENTS = {"bare": (), **{extra: (extra,) for extra in EXTRAS}, "all four": EXTRAS}
+CLIENTS = {"bare": (), **{extra: (extra,) for extra in EXTRAS}, "all four": EXTRAS, "bare again": ()}
+PLAYERS = (*CLIENTS, "the service")
 
 
 async def play(dsh, link_file, queues, extras):
@@ -72,17 +74,34 @@ async def play(dsh, link_file, queues, extras):
 
 
 def prices(folder, quick):
-    """Each turn gets a fresh DSH. The second half goes in reverse, so that any drift falls on all alike."""
-    directories, names = make_directories(folder, 16 if quick else 50), (*CLIENTS, "the service")
-    seconds, cpu_ms = defaultdict(list), defaultdict(list)
-    for turn, name in enumerate(names if quick else (*names, *reversed(names))):
-        with ScriptedModel() as model, RealDsh(folder / f"dsh-{turn}", model) as dsh:
-            contest, process = Contest(folder, model, dsh), psutil.Process(dsh.process.pid)
-            contest.bare(contest.queues([str(folder)], 3))
-            queues, cpu_before, began = contest.queues(directories, 4), sum(process.cpu_times()[:2]), time.time()
-            if name in CLIENTS:
-                trio.run(play, dsh, folder / "link.json", queues, CLIENTS[name])
-            took = time.time() - began if name in CLIENTS else contest.ours(queues, checkpoints=False)
-            seconds[name].append(round(took, 1))
-            cpu_ms[name].append(round((sum(process.cpu_times()[:2]) - cpu_before) * 1000 / len(directories) / 4, 1))
-    return {name: {"s": seconds[name], "DSH's CPU, ms a todo": cpu_ms[name]} for name in names}
+    """Everyone plays at the same time, each on a fresh DSH, so that a busy machine slows them all alike."""
+    turns = [_play_together(folder / str(turn), 16 if quick else 50) for turn in range(1 if quick else 2)]
+    return {"DSH's CPU, ms a todo": {name: [turn[name] for turn in turns] for name in PLAYERS}}
+
+
+def _play_together(folder, workspaces):
+    with ExitStack() as stack, ThreadPoolExecutor(len(PLAYERS)) as threads:
+        ready = [stack.enter_context(_player(folder / str(n), name, workspaces)) for n, name in enumerate(PLAYERS)]
+        playing = [threads.submit(each) for each in ready]
+        return {name: each.result() for name, each in zip(PLAYERS, playing, strict=True)}
+
+
+@contextmanager
+def _player(folder, name, workspaces):
+    """Gives a function that plays the todos, and returns DSH's CPU time for each in milliseconds."""
+    folder.mkdir(parents=True)
+    with ScriptedModel() as model, RealDsh(folder / "dsh", model) as dsh, ExitStack() as stack:
+        contest = Contest(folder, model, dsh)
+        contest.bare(contest.queues([str(folder)], 3))
+        queues = contest.queues(make_directories(folder, workspaces), 4)
+        if name in CLIENTS:
+            run = partial(trio.run, play, dsh, folder / "link.json", queues, CLIENTS[name])
+        else:
+            run = partial(contest.run_on, stack.enter_context(contest.service(queues, checkpoints=False)), queues)
+
+        def measure():
+            before = cpu_seconds(dsh)
+            run()
+            return round((cpu_seconds(dsh) - before) * 1000 / (workspaces * 4), 1)
+
+        yield measure

@@ -3,7 +3,7 @@
 import time
 import uuid
 from collections import defaultdict
-from contextlib import aclosing
+from contextlib import aclosing, contextmanager
 from itertools import pairwise
 
 import trio
@@ -75,20 +75,28 @@ class Contest:
         return trio.run(bare_client, self._dsh, self._folder / "link.json", queues)
 
     def ours(self, queues, busy_directory=None, *, checkpoints=True):
+        with self.service(queues, checkpoints=checkpoints) as service:
+            if busy_directory:
+                service.wait_for(service.create("Waits", busy_directory), lambda todo: todo["hold"])
+            return self.run_on(service, queues)
+
+    @contextmanager
+    def service(self, queues, *, checkpoints):
         """A service lives only for its own turn, so that the bare client's turns do not pay for its streams."""
-        todos = [{"title": title, "workspace": path} for path, titles in queues.items() for title in titles]
         with Service(self._folder / f"home-{uuid.uuid4().hex}", dsh=self._dsh) as service:
             service.wait_until_connected()
             for directory in () if checkpoints else queues:
                 service.post("configure", queueKey=f"workspace:{directory}", checkpoints=False)
-            if busy_directory:
-                service.wait_for(service.create("Waits", busy_directory), lambda todo: todo["hold"])
-            began, calls_before = time.time(), len(self._model.calls)
-            service.post("createMany", todos=todos)
-            while len(self._model.calls) < calls_before + len(todos):  # asking the service would disturb it
-                time.sleep(0.2)
-            ids = [todo["id"] for todo in service.snapshot()["todos"] if todo["workspace"] in queues]
-            return max(service.wait_for(todo_id, "review")["reviewAt"] for todo_id in reversed(ids)) / 1000 - began
+            yield service
+
+    def run_on(self, service, queues):
+        todos = [{"title": title, "workspace": path} for path, titles in queues.items() for title in titles]
+        began, calls_before = time.time(), len(self._model.calls)
+        service.post("createMany", todos=todos)
+        while len(self._model.calls) < calls_before + len(todos):  # asking the service would disturb it
+            time.sleep(0.2)
+        ids = [todo["id"] for todo in service.snapshot()["todos"] if todo["workspace"] in queues]
+        return max(service.wait_for(todo_id, "review")["reviewAt"] for todo_id in reversed(ids)) / 1000 - began
 
     def gaps(self, queues):
         """From the end of each reply to the next todo's request. Also checks: each once, in order, with no overlap."""
