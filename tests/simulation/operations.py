@@ -22,6 +22,8 @@ class Operations:
         self._expected = {directory: {COMMITTED_LINE, USERS_LINE} for directory in DIRECTORIES}
         self._own, self._undone = defaultdict(set), {}
         """By title: the lines that a reject would remove, and those that a restore would bring back."""
+        self._counts_in = {}
+        """By title: where its writes are its own. A stopped round can still write after its todo has moved away."""
         self._committed_lines = set()
         """A set-aside leaves these."""
         for directory in DIRECTORIES:
@@ -76,7 +78,8 @@ class Operations:
             title, text = text.strip(), f"{text.strip()}, line {next(self._serials)}"
             self._require_as_expected(directory)  # no run begins in a half-undone directory
             self._expected[directory].add(text.encode())
-            self._own[title].add(text.encode())
+            if self._counts_in.get(title) == directory:
+                self._own[title].add(text.encode())
         self._disk.append(directory, path, text)
 
     def _product_writes(self, directory):
@@ -102,6 +105,7 @@ class Operations:
     def _committed(self, change):
         ended = []
         for todo in change.todos:
+            self._counts_in[todo.title] = todo.workspace if todo.attempts > todo.work.discarded else None
             if not (old := self._stage.ledger.todos.get(todo.id)):
                 continue
             own, expected = self._own[todo.title], self._expected.get(old.workspace, set())
