@@ -75,15 +75,12 @@ async def play(dsh, link_file, queues, extras):
 
 def prices(folder, quick):
     """Everyone plays at the same time, each on a fresh DSH, so that a busy machine slows them all alike."""
-    turns = [_play_together(folder / str(turn), 16 if quick else 50) for turn in range(1 if quick else 2)]
-    return {"DSH's CPU, ms a todo": {name: [turn[name] for turn in turns] for name in PLAYERS}}
-
-
-def _play_together(folder, workspaces):
+    workspaces = 16 if quick else 50
     with ExitStack() as stack, ThreadPoolExecutor(len(PLAYERS)) as threads:
         ready = [stack.enter_context(_player(folder / str(n), name, workspaces)) for n, name in enumerate(PLAYERS)]
         playing = [threads.submit(each) for each in ready]
-        return {name: each.result() for name, each in zip(PLAYERS, playing, strict=True)}
+        cpu_ms = {name: each.result() for name, each in zip(PLAYERS, playing, strict=True)}
+    return {"DSH's CPU, ms a todo": cpu_ms}
 
 
 @contextmanager
