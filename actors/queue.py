@@ -152,7 +152,8 @@ class Queue(Actor[Message]):
         if todo is None:
             await self._claim.withdraw()
             return Live()
-        if hold := starting.queue_hold(self._ledger, self.key, now) or self._disk_hold(now):
+        hold = starting.queue_hold(self._ledger, self.key, now) or self._disk_hold(now)
+        if hold := hold or starting.behind_own_round(self._ledger, todo):
             await self._claim.withdraw()
             if hold.until:
                 self._wake_in(hold.until - now)

@@ -23,7 +23,7 @@ class Claim:
     """A queue wants to work in `directory` or, if it names a session, already does."""
 
     ticket: str
-    """A claim with the same ticket as the last one keeps its place in line, or its lease."""
+    """A claim with the same ticket as the last one keeps its lease. A waiting queue keeps its place in line."""
     directory: str
     session_id: str = ""
     probe: bool = False
@@ -130,7 +130,10 @@ class LeaseTable:
         old = self._remove(key)
         if claim is None:
             return
-        entry = old if old and old.claim.ticket == claim.ticket else ClaimEntry(claim, next(self._arrivals))
+        if old and old.claim.ticket == claim.ticket:
+            entry = old
+        else:  # the global queue's next todo can change to one in another directory while the queue waits
+            entry = ClaimEntry(claim, old.arrival if old and not old.leased else next(self._arrivals))
         entry.claim, entry.leased = claim, entry.leased or bool(claim.session_id)
         self._add(key, entry)
 

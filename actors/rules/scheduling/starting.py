@@ -72,6 +72,12 @@ def behind_stopped_run(round_: Round, session_status: SessionStatus) -> Hold:
     return Hold(reason="occupied", since=round_.started_at, count=1, sessions=(round_.session_id,))
 
 
+def behind_own_round(ledger: Ledger, todo: Todo) -> Hold | None:
+    """A stopped todo can move to another queue while its round winds down, and that round still writes to the todo."""
+    round_ = next((each for each in ledger.runs.values() if each.todo_id == todo.id), None) if todo.attempts else None
+    return round_ and Hold(reason="occupied", since=round_.started_at, count=1, sessions=(round_.session_id,))
+
+
 def next_due(ledger: Ledger, key: str) -> Millis:
     """When the queue's soonest scheduled todo comes due; 0 if it has none."""
     scheduled = ledger.index(key).scheduled
@@ -88,6 +94,8 @@ def start(ledger: Ledger, context: RuleContext, key: str, directory: str, probe:
     now, todo, board = context.now(), next_todo(ledger, key), ledger.board
     held = queue_hold(ledger, key, now) or board.paused or (board.hold and not probe)
     if held or todo is None or todo.workspace != directory or key in ledger.runs or directory in ledger.operations:
+        return NO_CHANGE
+    if behind_own_round(ledger, todo):
         return NO_CHANGE
     if todo.set_aside:
         return Change(todos=(work.to_be_restored(todo, context.new_id(), now),))

@@ -54,6 +54,30 @@ async def test_todos_that_each_draw_a_403_do_not_keep_a_good_one_from_probing(de
     assert await desk.state(good, *refused, after=60) == ["review", *["model-error"] * len(refused)]
 
 
+@pytest.mark.parametrize("global_first", [False, True])
+async def test_a_good_todo_in_another_directory_of_the_global_queue_gets_to_probe(desk, autojump_clock, global_first):
+    places = [{"workspace": "/a"}, {"workspace": "/b", "queue": "global"}]
+    refused = []
+    for place in reversed(places) if global_first else places:
+        refused.append(await desk.add(note="@fail 403", **place))
+        await trio.sleep(1)
+    good = await desk.add(workspace="/c", queue="global")
+    assert await desk.state(good, *refused, after=300) == ["review", "model-error", "model-error"]
+
+
+async def test_a_stopped_todo_that_is_moved_does_not_start_before_its_round_has_ended(desk, autojump_clock):
+    todo_id = await desk.add(note="@sleep 5")
+    await trio.sleep(1)
+    fail_calls(desk, "session/prompt", 1)
+    await desk.do("steer", id=todo_id, text="Too late")
+    await trio.sleep(0.2)
+    await desk.do("stop", id=todo_id)
+    await desk.do("patch", id=todo_id, workspace="/b")
+    assert await desk.state(todo_id, after=0.5) == ["occupied"]
+    assert await desk.state(todo_id, after=30) == ["review"]
+    assert desk.times_read("Too late") == 0
+
+
 async def test_a_good_todo_that_cannot_start_does_not_make_the_others_probe_without_end(desk, autojump_clock):
     await desk.do("pause", queueKey="workspace:/c")
     await desk.add(workspace="/c")
