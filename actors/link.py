@@ -26,6 +26,7 @@ from dsh_queue.actors.store import Store
 log = logging.getLogger(__name__)
 
 BASELINE_SECONDS = 120
+LONGEST_RETRY_SECONDS = 3
 PARTIAL_CONNECTIONS = 3
 """A DSH that lacks an optional stream may still be loading. After this many tries we go on without the stream."""
 
@@ -51,7 +52,7 @@ class Link(Actor[AddressGiven]):
         self._connection: trio.CancelScope | None = None
         self._url = ""
         self._partial_tries_left = PARTIAL_CONNECTIONS
-        self._backoff = Backoff(first=0.1, longest=3)
+        self._backoff = Backoff(first=0.1, longest=LONGEST_RETRY_SECONDS)
 
     def describe(self) -> str:
         return "connected" if self._status.connected else f"not connected: {self._status.error}"

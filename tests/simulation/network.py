@@ -38,6 +38,7 @@ class Network:
     async def _travel(self):
         await trio.sleep(self._random.uniform(0, 0.02))
         if not self._dsh.is_up:
+            self.last_lost_at = trio.current_time()
             raise Unreachable("DSH is down.")
 
     async def _exchange(self, endpoint, serve):

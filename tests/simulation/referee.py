@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 import trio
 
+from dsh_queue.actors.link import LONGEST_RETRY_SECONDS
 from dsh_queue.actors.rules.record import from_json
 from dsh_queue.actors.rules.rounds import Round
 from tests.simulation.network import LONGEST_DELAY
@@ -165,8 +166,8 @@ class Referee:
             self.require_free_for_operation(directory, "a recheck")
 
     def require_free_for_operation(self, directory, who):
-        """While requests are being lost DSH may seem to be away, and then its sessions are not waited for."""
-        if trio.current_time() - self._stage.network.last_lost_at > NOTICE_SECONDS:
+        """While requests are being lost DSH may seem to be away until the next attempt to connect."""
+        if trio.current_time() - self._stage.network.last_lost_at > LONGEST_RETRY_SECONDS + NOTICE_SECONDS:
             self.require_free(directory, who, own=set())
 
     def require_free(self, directory, who, own):
