@@ -75,7 +75,9 @@ def behind_stopped_run(round_: Round, session_status: SessionStatus) -> Hold:
 def behind_own_round(ledger: Ledger, todo: Todo) -> Hold | None:
     """A stopped todo can move to another queue while its round winds down, and that round still writes to the todo."""
     round_ = next((each for each in ledger.runs.values() if each.todo_id == todo.id), None) if todo.attempts else None
-    return round_ and Hold(reason="occupied", since=round_.started_at, count=1, sessions=(round_.session_id,))
+    if round_ is None:
+        return None
+    return Hold(reason="occupied", since=round_.started_at, count=1, sessions=(round_.session_id,))
 
 
 def next_due(ledger: Ledger, key: str) -> Millis:
