@@ -9,6 +9,7 @@ from dsh_queue.actors.checkpoints.diffs import describe
 from dsh_queue.actors.checkpoints.disk import Disk
 from dsh_queue.actors.checkpoints.entries import EditList, Missing, shown
 from dsh_queue.actors.checkpoints.history import History
+from dsh_queue.actors.checkpoints.line_order import ROUNDS_CONSULTED, EarlierOrder
 from dsh_queue.actors.checkpoints.reader import no_checkpoint
 from dsh_queue.actors.checkpoints.records import Records, rounds_of
 from dsh_queue.actors.checkpoints.undoing import InTheWay, carry_out, listed
@@ -60,9 +61,10 @@ class Editor:
 
     async def _plan_undo(self, todo: Todo, operation: Operation) -> Plan:
         own = await self._complete_history(todo, since=todo.work.committed if operation.kind == "set-aside" else 0)
+        order = await self._earlier_order(todo)
 
         async def attempt(others: list[History] | None) -> Plan:
-            how = (operation.paths, others, operation.with_later)
+            how = (operation.paths, others, operation.with_later, order)
             return await self._do(lambda: planning.plan_reject(self._disk, todo.workspace, own, *how))
 
         try:
@@ -81,8 +83,9 @@ class Editor:
         undos |= {other.id: work.undos_to_restore(other, ()) for other in along if other and other.undone}
         histories = [await self._history(todo) for todo in [self._todos[todo_id] for todo_id in undos]]
         trees = {each.todo_id: "".join(last.after for last in each.with_checkpoints[-1:]) for each in histories}
+        order = await self._earlier_order(todo)
         try:
-            return await self._do(lambda: planning.plan_restore(self._disk, todo.workspace, undos, trees))
+            return await self._do(lambda: planning.plan_restore(self._disk, todo.workspace, undos, trees, order))
         except InTheWay as blocked:
             files, undone_at = blocked.files, undos[todo.id][0].at
 
@@ -114,6 +117,10 @@ class Editor:
         others = (todo for todo in map(self._todos.get, rounds) if todo and todo.id != own.id and counts(todo))
         histories = (History.of(todo, rounds[todo.id]) for todo in others)
         return [history for history in histories if history.rounds and not history.partial]
+
+    async def _earlier_order(self, todo: Todo) -> EarlierOrder:
+        rounds = await self._records.read(lambda database: database.latest_rounds(todo.workspace, ROUNDS_CONSULTED))
+        return EarlierOrder(self._disk, rounds)
 
     def _titles(self, todo_ids: Iterable[str]) -> str:
         return listed([f'"{todo.title}"' for todo in map(self._todos.get, todo_ids) if todo])

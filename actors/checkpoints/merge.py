@@ -86,6 +86,11 @@ def is_binary(content: bytes) -> bool:
     return b"\0" in content[:8000]
 
 
+def added_runs(old: bytes, new: bytes) -> list[bytes]:
+    """Each run of neighbouring lines that `new` has gained."""
+    return [splice.text for splice in _splices(old, new, is_ours=True)]
+
+
 def _merge_lines(base: bytes, ours: bytes, theirs: bytes, guide: bytes | None) -> bytes:
     lines = io.BytesIO(base).readlines()
     splices = [*_splices(base, theirs, is_ours=False), *_splices(base, ours, is_ours=True)]

@@ -9,6 +9,7 @@ from dsh_queue.actors.checkpoints.diffs import with_renames
 from dsh_queue.actors.checkpoints.disk import Disk
 from dsh_queue.actors.checkpoints.entries import Edit, EditList, Missing, parents, shown
 from dsh_queue.actors.checkpoints.history import EditsByPath, History, built_on, overall
+from dsh_queue.actors.checkpoints.line_order import EarlierOrder
 from dsh_queue.actors.checkpoints.undoing import InTheWay, Undoing, listed, work_out
 from dsh_queue.actors.rules.checkpoints import Kept, Plan, Undo
 from dsh_queue.actors.rules.record import Millis
@@ -16,7 +17,13 @@ from dsh_queue.actors.rules.refusal import Refusal
 
 
 def plan_reject(
-    disk: Disk, directory: str, own: History, paths: Collection[str], others: Sequence[History] | None, with_later: bool
+    disk: Disk,
+    directory: str,
+    own: History,
+    paths: Collection[str],
+    others: Sequence[History] | None,
+    with_later: bool,
+    order: EarlierOrder,
 ) -> Plan:
     """Raises `InTheWay`, `Missing` and `Refusal`.
 
@@ -27,7 +34,7 @@ def plan_reject(
         by_path = {path: edits for path, edits in by_path.items() if paths and overall(edits).ignored}
     edits, kept = usable(_chosen(disk, by_path, paths), named=paths)
     files, histories = disk.files(directory), {other.todo_id: other for other in (own, *(others or ()))}
-    undoing = work_out(disk, files, edits)
+    undoing = work_out(disk, files, edits, order.applied_to)
     if others is None and (undoing.conflicts or undoing.vanished):
         raise InTheWay(undoing.conflicts | undoing.vanished)
     theirs = usable_by_todo(disk, others or ())
@@ -42,7 +49,7 @@ def plan_reject(
         for todo_id in sorted(more):
             edits, kept = edits + theirs[todo_id][0], kept + theirs[todo_id][1]
         taken_along = sorted([*taken_along, *more], key=lambda todo_id: -histories[todo_id].rounds[-1].ended_at)
-        undoing = work_out(disk, files, edits)
+        undoing = work_out(disk, files, edits, order.applied_to)
     if taken_along and not with_later:
         raise InTheWay(blocked, taken_along)
     rounds = {todo_id: histories[todo_id].with_checkpoints for todo_id in (own.todo_id, *taken_along)}
@@ -50,7 +57,9 @@ def plan_reject(
     return replace(plan, paths=tuple(sorted({shown(edit.path) for edit in edits}))) if paths else plan
 
 
-def plan_restore(disk: Disk, directory: str, undos: Mapping[str, Sequence[Undo]], trees: Mapping[str, str]) -> Plan:
+def plan_restore(
+    disk: Disk, directory: str, undos: Mapping[str, Sequence[Undo]], trees: Mapping[str, str], order: EarlierOrder
+) -> Plan:
     """`undos` and `trees` are by todo; a tree is the directory as that todo left it. Raises `InTheWay`, `Missing`."""
     steps = [
         (undo.at, step.order, step)
@@ -60,7 +69,8 @@ def plan_restore(disk: Disk, directory: str, undos: Mapping[str, Sequence[Undo]]
         if not undo.paths or shown(step.path) in undo.paths
     ]
     in_order = (step for _, _, step in sorted(steps, key=lambda dated: dated[:2]))
-    undoing = work_out(disk, disk.files(directory), (replace(step, order=at) for at, step in enumerate(in_order)))
+    edits = (replace(step, order=at) for at, step in enumerate(in_order))
+    undoing = work_out(disk, disk.files(directory), edits, order.applied_to)
     if undoing.conflicts:
         raise InTheWay(undoing.conflicts)
     return _save(disk, undoing, trees, [])

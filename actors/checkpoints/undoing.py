@@ -3,7 +3,7 @@
 Each file is merged on its own, and only the paths that the edits name are read or written.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -13,6 +13,9 @@ from dsh_queue.actors.checkpoints.merge import Conflict, merge_entries
 from dsh_queue.actors.rules.refusal import Refusal
 
 NAMED_IN_A_MESSAGE = 5
+
+PutInOrder = Callable[[Entry | None, Edit, Entry | None], Entry | None]
+"""Given a merged file, the edit and the file that it was made to, settles the order that the merge left open."""
 
 
 class InTheWay(Exception):
@@ -33,7 +36,7 @@ class Undoing:
     """Files that the edits added and that are already gone."""
 
 
-def work_out(blobs: Blobs, files: Files, edits: Iterable[Edit]) -> Undoing:
+def work_out(blobs: Blobs, files: Files, edits: Iterable[Edit], put_in_order: PutInOrder) -> Undoing:
     """Undo `edits` on paper, newest first. This copies each file concerned into the store, and writes nothing."""
     newest_first = sorted(edits, key=lambda edit: -edit.order)
     now = {path: files.read(path) for path in sorted({edit.path for edit in newest_first})}
@@ -52,6 +55,7 @@ def work_out(blobs: Blobs, files: Files, edits: Iterable[Edit]) -> Undoing:
         except Conflict:
             undoing.conflicts.add(edit.path)
             continue
+        merged = put_in_order(merged, edit.reversed(), result[edit.path])
         step = Edit(edit.path, result[edit.path], merged, len(undoing.steps), edit.todo_id)
         undoing.steps.append(step.hiding(edit.ignored))
         result[edit.path] = merged
