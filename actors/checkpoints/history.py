@@ -1,6 +1,6 @@
 """Adding up a todo's rounds. Other todos run between them, so this is not the span from its first to its last."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -68,6 +68,11 @@ def _combine(blobs: Blobs, first: Edit, second: Edit) -> list[Edit]:
     if combined is None:
         return [first, second]
     return [] if combined.old == combined.new else [combined.hiding(first.ignored or second.ignored)]
+
+
+def may_have_changed(round_: Round, names: Collection[str]) -> bool:
+    """By its list of files, which is much quicker to read than its checkpoints but lacks a rename's old name."""
+    return round_.diff_cut or any(file.path in names for file in round_.files)
 
 
 def overall(edits: Sequence[Edit]) -> Edit:

@@ -12,6 +12,7 @@ from itertools import chain, pairwise
 
 from dsh_queue.actors.checkpoints.disk import Disk
 from dsh_queue.actors.checkpoints.entries import Edit, Entry, Missing, shown
+from dsh_queue.actors.checkpoints.history import may_have_changed
 from dsh_queue.actors.checkpoints.merge import Conflict, added_runs, merge
 from dsh_queue.actors.rules.rounds import Round
 
@@ -49,7 +50,7 @@ class EarlierOrder:
     def _versions(self, path: str) -> Iterator[bytes]:
         """Read one at a time, since the file may be large. A round whose checkpoints have been freed is left out."""
         for round_ in self.rounds:
-            if round_.after and (round_.diff_cut or any(file.path == shown(path) for file in round_.files)):
+            if round_.after and may_have_changed(round_, [shown(path)]):
                 with suppress(Missing):
                     edits = (edit for edit in self.disk.changes(round_.before, round_.after) if edit.path == path)
                     entries = (entry for edit in edits for entry in (edit.new, edit.old))

@@ -8,7 +8,7 @@ from dsh_queue.actors.checkpoints.committing import ModelsCommit, ToCommit
 from dsh_queue.actors.checkpoints.diffs import with_renames
 from dsh_queue.actors.checkpoints.disk import Disk
 from dsh_queue.actors.checkpoints.entries import Edit, EditList, Missing, parents, shown
-from dsh_queue.actors.checkpoints.history import EditsByPath, History, built_on, overall
+from dsh_queue.actors.checkpoints.history import EditsByPath, History, built_on, may_have_changed, overall
 from dsh_queue.actors.checkpoints.line_order import EarlierOrder
 from dsh_queue.actors.checkpoints.undoing import InTheWay, Undoing, listed, work_out
 from dsh_queue.actors.rules.checkpoints import Kept, Plan, Undo
@@ -101,7 +101,7 @@ def plan_commit(
         last, heads = own.rounds[split - 1], [round_.head for round_ in own.rounds[:split]]
         by_the_model = ModelsCommit(last.commits[-1].hash, early, last.ended_at, heads)
     names = {shown(edit.path) for edit in early + late}
-    earlier = (other for other in others if names and _may_have_changed(other, names, own.rounds[-1].ended_at))
+    earlier = (other for other in others if names and _may_have_changed_before(other, names, own.rounds[-1].ended_at))
     return ToCommit(operation_id, message, late, by_the_model, beneath(disk, early + late, earlier)), [*kept.values()]
 
 
@@ -127,10 +127,8 @@ def usable_by_todo(disk: Disk, histories: Iterable[History]) -> dict[str, tuple[
     return found
 
 
-def _may_have_changed(other: History, names: Collection[str], before: Millis) -> bool:
-    """By its lists of files, which are much quicker to read than its checkpoints but lack a rename's old name."""
-    earlier = (round_ for round_ in other.rounds if round_.ended_at < before)
-    return any(round_.diff_cut or any(file.path in names for file in round_.files) for round_ in earlier)
+def _may_have_changed_before(other: History, names: Collection[str], before: Millis) -> bool:
+    return any(may_have_changed(round_, names) for round_ in other.rounds if round_.ended_at < before)
 
 
 def _renamed(disk: Disk, vanished: set[str], ours: Iterable[Edit], theirs: Sequence[Edit]) -> dict[str, str]:

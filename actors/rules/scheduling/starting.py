@@ -69,14 +69,16 @@ def behind_stopped_run(round_: Round, session_status: SessionStatus) -> Hold:
     """Why the next todo waits when nothing shows as running: a stopped session is not idle yet."""
     if not session_status.connection:
         return Hold(reason="offline", since=round_.started_at)
-    return Hold(reason="occupied", since=round_.started_at, count=1, sessions=(round_.session_id,))
+    return _occupied_by(round_)
 
 
 def behind_own_round(ledger: Ledger, todo: Todo) -> Hold | None:
     """A stopped todo can move to another queue while its round winds down, and that round still writes to the todo."""
     round_ = next((each for each in ledger.runs.values() if each.todo_id == todo.id), None) if todo.attempts else None
-    if round_ is None:
-        return None
+    return _occupied_by(round_) if round_ else None
+
+
+def _occupied_by(round_: Round) -> Hold:
     return Hold(reason="occupied", since=round_.started_at, count=1, sessions=(round_.session_id,))
 
 
